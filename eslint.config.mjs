@@ -1,0 +1,48 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import tseslint from "typescript-eslint";
+
+/** Forbids the files of one layer to import the named others. */
+const layer = (files, forbidden) => ({
+  files,
+  rules: {
+    "no-restricted-imports": [
+      "error",
+      {
+        patterns: [{ regex: `^(\\./|(\\.\\./)+)(${forbidden.join("|")})(/|$)`, message: "See docs/architecture.md." }],
+      },
+    ],
+  },
+});
+
+export default defineConfig(
+  { ignores: ["dist", ".sandbox", "coverage"] },
+  js.configs.recommended,
+  {
+    files: ["index.ts", "{cli,components,providers,sandbox}/**/*.ts"],
+    extends: [tseslint.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
+    },
+  },
+  {
+    files: ["{tests,examples}/**/*.ts"],
+    extends: [tseslint.configs.recommended],
+    rules: { "@typescript-eslint/no-explicit-any": "off" },
+  },
+  {
+    files: ["**/*.{js,cjs,mjs}"],
+    languageOptions: {
+      globals: Object.fromEntries(
+        ["process", "console", "require", "module", "exports", "__dirname", "URL"].map((name) => [name, "readonly"]),
+      ),
+    },
+  },
+  layer(["providers/**"], ["components", "cli", "sandbox"]),
+  layer(["components/**", "index.ts"], ["cli", "sandbox"]),
+  layer(["sandbox/**"], ["components", "cli"]),
+);
