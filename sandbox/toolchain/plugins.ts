@@ -1,0 +1,32 @@
+import { lstat, mkdir, rm } from "node:fs/promises";
+import path from "node:path";
+import { TenancyError } from "../../providers/errors";
+import { replaceLink } from "./link";
+import { KUBERNETES_PLUGIN } from "./programs";
+import type { Toolchain } from "./types";
+import { VERSIONS } from "./versions";
+
+/** Where Pulumi looks for the Kubernetes plugin in a PULUMI_HOME. */
+export function kubernetesPluginDir(pulumiHome: string): string {
+  return path.join(pulumiHome, "plugins", `resource-kubernetes-v${VERSIONS.kubernetesPlugin}`);
+}
+
+/** Links the toolchain's Kubernetes plugin into a PULUMI_HOME, unless Pulumi has installed its own copy there. */
+export async function installPlugins(toolchain: Toolchain, pulumiHome: string): Promise<void> {
+  const plugin = toolchain.paths["pulumi-kubernetes"];
+  if (plugin === undefined) {
+    throw new TenancyError('The toolchain has no Kubernetes plugin. Pass "pulumi-kubernetes" to ensureTools first.');
+  }
+  const dir = kubernetesPluginDir(pulumiHome);
+  const file = path.join(dir, KUBERNETES_PLUGIN);
+  const unfinishedMarker = `${dir}.partial`;
+  const [present, unfinished] = await Promise.all(
+    [file, unfinishedMarker].map((name) => lstat(name).catch(() => undefined)),
+  );
+  if (present?.isFile() && !unfinished) return;
+
+  // Pulumi skips a plugin folder that is itself a link, so the link is the program inside it.
+  await mkdir(dir, { recursive: true });
+  await replaceLink(plugin, file);
+  await rm(unfinishedMarker, { force: true });
+}

@@ -1,0 +1,16 @@
+export const VERSIONS = {
+  etcd: "3.4.16",
+  kubernetes: "1.34.3",
+  pulumi: "3.279.0",
+  pulumiOldest: "3.125.0",
+  /** A release of Pulumi's `sdk/v3` Go module that still holds the Node.js language host. */
+  languageHost: "3.68.0",
+  kubernetesPlugin: "4.25.0",
+  /** The plugin's Go module has no release tags, so it is pinned by commit. */
+  kubernetesPluginModule: "4.0.0-20260115033456-f47bc2d6f199",
+  /** What the Pulumi CLI's module asks for. */
+  go: "1.26.6",
+  oc: "4.20.2",
+  actionlint: "1.7.12",
+  nodeLts: "26.10.0",
+} as const;
