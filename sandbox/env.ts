@@ -1,0 +1,35 @@
+import { delimiter } from "node:path";
+import { TenancyError } from "../providers/errors";
+import { Layout } from "./layout";
+import type { Sandbox } from "./state";
+import { USER_NAMES, isUserName } from "./users";
+
+/** Fixed, because the committed dev stack holds a salt for it. */
+export const SANDBOX_PASSPHRASE = "tenancy-sandbox";
+
+/** The variables that point kubectl and Pulumi at a sandbox, as one of its users. */
+export function sandboxEnv(sandbox: Sandbox, user = "admin"): Record<string, string> {
+  if (!isUserName(user)) {
+    throw new TenancyError(`The sandbox has no user "${user}". Choose one of ${USER_NAMES.join(", ")}.`);
+  }
+  const path = new Set([...sandbox.toolchain.binDirs, ...(process.env.PATH?.split(delimiter) ?? [])]);
+  return {
+    PATH: [...path].join(delimiter),
+    KUBECONFIG: sandbox.users[user].kubeconfig,
+    PULUMI_BACKEND_URL: `file://${new Layout(sandbox.dir).pulumiState()}`,
+    PULUMI_CONFIG_PASSPHRASE: SANDBOX_PASSPHRASE,
+    PULUMI_HOME: sandbox.pulumiHome,
+    PULUMI_SKIP_UPDATE_CHECK: "true",
+  };
+}
+
+/** A word that a POSIX shell reads back exactly. */
+export function shellQuote(value: string): string {
+  return `'${value.replaceAll("'", "'\\''")}'`;
+}
+
+export function exportLines(env: Record<string, string>): string {
+  return Object.entries(env)
+    .map(([name, value]) => `export ${name}=${shellQuote(value)}\n`)
+    .join("");
+}

@@ -1,0 +1,10 @@
+export { type Certificate, type CertificateRequest, createAuthority, issueCertificate } from "./certificates";
+export { SANDBOX_CONTEXT } from "./config-files";
+export { SANDBOX_PASSPHRASE, exportLines, sandboxEnv, shellQuote } from "./env";
+export type { ApiReply, ApiRequest, Credential } from "./http";
+export type { CertificateFiles } from "./layout";
+export { type StartOptions, isSandboxRunning, startSandbox, stopSandbox } from "./lifecycle";
+export { poll } from "./poll";
+export { sandboxRequest } from "./request";
+export { type Sandbox, openSandbox } from "./state";
+export { USER_NAMES, type UserName } from "./users";
