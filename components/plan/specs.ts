@@ -1,0 +1,46 @@
+import type { Cluster } from "../../providers/connection/spec";
+import type { NamespaceKind, NamespaceSettings } from "../settings";
+
+// What the planner works out: every inherited setting applied, every null gone, and empty settings left out.
+
+export interface NamespaceSpec<Text = string> extends NamespaceSettings<Text> {
+  /** With `${stack}` filled in. */
+  name: string;
+  kind: NamespaceKind;
+  tenant?: string;
+  /** The tenant's namespaces, sorted. Set only where `network` says `tenant`. */
+  tenantNamespaces?: string[];
+}
+
+export interface TemplateSpec {
+  name: string;
+  /** Kubernetes objects that kiosk makes in each new space. */
+  manifests: Record<string, unknown>[];
+}
+
+export interface AccountSpec<Text = string> {
+  name: string;
+  members: Text[];
+  spaceLimit?: number;
+  clusterRole: string;
+  templates: string[];
+}
+
+/** A name that the config uses and does not declare, so the cluster must have it. */
+export interface Reference {
+  kind: "ClusterRole" | "Template" | "Account" | "Namespace";
+  name: string;
+  /** The first entry that uses it, as in: tenants/a.yaml:12: tenants.payments.access.admin */
+  where: string;
+  /** The names of this kind that the config does declare, to suggest from. */
+  declared: string[];
+}
+
+export interface Plan<Text = string> {
+  cluster?: Cluster;
+  templates: TemplateSpec[];
+  accounts: AccountSpec<Text>[];
+  namespaces: NamespaceSpec<Text>[];
+  references: Reference[];
+  warnings: string[];
+}

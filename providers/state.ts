@@ -1,0 +1,70 @@
+import type { Cluster } from "./connection/spec";
+import { TenancyError } from "./errors";
+import type { Claims } from "./keys/plan";
+import type { Origin } from "./owner/marker";
+import type { OnRemove } from "./schema/fields";
+import type { StringMap } from "./util/data";
+
+/** The version of the shapes in this file and in guards/. Raise it only together with a migration. */
+export const STATE_VERSION = 1;
+
+export const KINDS = ["ProjectRequest", "Space", "Namespace", "NamespaceLabels"] as const;
+export type Kind = (typeof KINDS)[number];
+export type GuardKind = "ClusterPin" | "RemovalHold" | "KioskClaim";
+
+/** What a component knows of a resource's place among the others. */
+export interface Hints {
+  /** Guardrails are written into this namespace, so every run checks that it is still the same one. */
+  guarded?: boolean;
+  /** These labels are on a project of the same program, and are out of sight when it is. */
+  onProject?: boolean;
+  /** The account may be made in this run, so its rights can arrive late. */
+  newAccount?: boolean;
+}
+
+/** The hidden input `__tenancy`: a dynamic provider is not told which resource a call is about. */
+export interface Meta<K = Kind> extends Hints {
+  version: number;
+  kind: K;
+  organization: string;
+  urn: string;
+  /** It depends on nothing that could make its namespace or account first. Not stored. */
+  standalone?: boolean;
+}
+
+/** The inputs of the four resources. Each kind takes a part of them. */
+export interface Inputs {
+  __tenancy: Meta;
+  name: string;
+  cluster?: Cluster;
+  labels?: StringMap;
+  annotations?: StringMap;
+  displayName?: string;
+  description?: string;
+  account?: string;
+  adopt?: boolean;
+  overwrite?: boolean;
+  onRemove?: OnRemove;
+}
+
+/** The outputs: the inputs as last seen on the cluster, and what ties them to one namespace. */
+export interface State extends Inputs {
+  uid: string;
+  server: string;
+  origin?: Origin;
+  /** The owner marker's. Missing while the marker has not been written. */
+  instance?: string;
+  /** Secret whenever a key's value is: Pulumi copies secrecy from the empty input of the same name. */
+  __claims: Claims;
+}
+
+export function assertReadable(meta: Meta<string> | undefined): void {
+  if (meta === undefined || meta.version <= STATE_VERSION) return;
+  throw new TenancyError(
+    `This state was written by a newer pulumi-tenancy (format ${meta.version}; this one reads up to ${STATE_VERSION}). Upgrade the package.`,
+  );
+}
+
+export function isOwning(kind: Kind): boolean {
+  return kind !== "NamespaceLabels";
+}

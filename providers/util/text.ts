@@ -1,0 +1,30 @@
+import { distance } from "fastest-levenshtein";
+
+/** Decodes a file as editors save it: UTF-8, with or without a byte-order mark, or UTF-16 with one. */
+export function decodeText(bytes: Uint8Array): string {
+  const utf16 = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
+  return new TextDecoder(utf16 ?? "utf-8", { fatal: true }).decode(bytes);
+}
+
+/** The candidate that a mistyped word most likely meant, if any is close. */
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  let best: string | undefined;
+  let least = Math.max(2, Math.floor(word.length / 3)) + 1;
+  for (const candidate of candidates) {
+    const edits = distance(word.toLowerCase(), candidate.toLowerCase());
+    if (edits < least && candidate !== word) [best, least] = [candidate, edits];
+  }
+  return best;
+}
+
+/** A sentence that offers the nearest candidate, with a leading space, or nothing. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const match = nearest(word, candidates);
+  return match === undefined ? "" : ` Did you mean "${match}"?`;
+}
+
+/** Lists the first few items and counts the rest. */
+export function someOf(items: readonly string[], most = 5): string {
+  const rest = items.length - most;
+  return items.slice(0, most).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
