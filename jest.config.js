@@ -8,8 +8,14 @@ const project = (name, settings = {}) => ({
   ...settings,
 });
 
+// Jest runs a set-up that several projects name only once.
+const sharedSandbox = {
+  globalSetup: "<rootDir>/tests/e2e/support/setup.ts",
+  globalTeardown: "<rootDir>/tests/e2e/support/teardown.ts",
+};
+
 module.exports = {
   testTimeout: 300_000,
   maxWorkers: 2,
-  projects: [project("unit"), project("contract")],
+  projects: [project("unit"), project("contract"), project("e2e", sharedSandbox), project("long", sharedSandbox)],
 };

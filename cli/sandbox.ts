@@ -1,59 +1,53 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import {
-  USER_NAMES,
-  exportLines,
-  isSandboxRunning,
-  openSandbox,
-  sandboxEnv,
-  shellQuote,
-  startSandbox,
-  stopSandbox,
-} from "../sandbox";
+import { exportLines, sandboxEnv, shellQuote } from "../sandbox/env";
+import { USER_NAMES } from "../sandbox/users";
+import { withExamples } from "./options";
+import { print, progress } from "./output";
 
-const DEFAULT_DIR = ".sandbox";
+export const DEFAULT_SANDBOX_DIR = ".sandbox";
 
 interface Options {
   dir: string;
 }
 
-function say(line: string): void {
-  process.stderr.write(`${line}\n`);
-}
-
 function commandLine(verb: string, dir: string): string {
-  return `tenancy sandbox ${verb}${dir === DEFAULT_DIR ? "" : ` --dir ${shellQuote(dir)}`}`;
+  return `tenancy sandbox ${verb}${dir === DEFAULT_SANDBOX_DIR ? "" : ` --dir ${shellQuote(dir)}`}`;
 }
 
 async function up({ dir }: Options): Promise<void> {
-  const { server } = await startSandbox({ dir, onProgress: say });
-  say(`The sandbox is ready at ${server}`);
-  say(`  Use it:   eval "$(${commandLine("env", dir)})"`);
-  say(`  Stop it:  ${commandLine("down", dir)}`);
+  const { startSandbox } = await import("../sandbox/index.js");
+  const { server } = await startSandbox({ dir, onProgress: progress });
+  progress(`The sandbox is ready at ${server}`);
+  progress(`  Use it:   eval "$(npx ${commandLine("env", dir)})"`);
+  progress(`  Stop it:  npx ${commandLine("down", dir)}`);
 }
 
-function env({ dir, as }: Options & { as: string }): void {
-  process.stdout.write(exportLines(sandboxEnv(openSandbox(dir), as)));
-  if (!isSandboxRunning(dir)) say(`The sandbox is not running. Start it again with: ${commandLine("up", dir)}`);
+async function env({ dir, as }: Options & { as: string }): Promise<void> {
+  const { isSandboxRunning, openSandbox } = await import("../sandbox/index.js");
+  print(exportLines(sandboxEnv(openSandbox(dir), as)));
+  if (!isSandboxRunning(dir)) progress(`The sandbox is not running. Start it again with: ${commandLine("up", dir)}`);
 }
 
 async function down({ dir }: Options): Promise<void> {
+  const { stopSandbox } = await import("../sandbox/index.js");
   const existed = existsSync(dir);
   await stopSandbox(dir);
   const removed = existed && !existsSync(dir);
-  say(removed ? `Stopped the sandbox and removed ${resolve(dir)}` : `There is no sandbox in ${resolve(dir)}`);
+  progress(removed ? `Stopped the sandbox and removed ${resolve(dir)}` : `There is no sandbox in ${resolve(dir)}`);
 }
 
 /** Adds `sandbox up`, `sandbox env` and `sandbox down`. */
 export function registerSandbox(program: Command): void {
-  const sandbox = program.command("sandbox").description("run a local cluster with OpenShift's and kiosk's APIs");
+  const sandbox = withExamples(
+    program.command("sandbox").description("run a local cluster with OpenShift's and kiosk's APIs"),
+    'tenancy sandbox up && eval "$(tenancy sandbox env)"',
+  );
   const subcommand = (name: string, description: string, example: string): Command =>
-    sandbox
-      .command(name)
+    withExamples(sandbox.command(name), example)
       .description(description)
-      .option("--dir <folder>", "the sandbox's folder", DEFAULT_DIR)
-      .addHelpText("after", `\nExample:\n  ${example}`);
+      .option("--dir <folder>", "the sandbox's folder", DEFAULT_SANDBOX_DIR);
 
   subcommand(
     "up",

@@ -7,6 +7,9 @@ import { USER_NAMES, isUserName } from "./users";
 /** Fixed, because the committed dev stack holds a salt for it. */
 export const SANDBOX_PASSPHRASE = "tenancy-sandbox";
 
+/** The `encryptionsalt` of a stack file for that passphrase. Pulumi leaves a file that has one as it is. */
+export const SANDBOX_SALT = "v1:aeQjwHLH4uc=:v1:xbWkR89pRZ+z76mE:tKUJ7EDY0EJ395SjsfoDhMOeiBG3WQ==";
+
 /** The variables that point kubectl and Pulumi at a sandbox, as one of its users. */
 export function sandboxEnv(sandbox: Sandbox, user = "admin"): Record<string, string> {
   if (!isUserName(user)) {

@@ -1,4 +1,4 @@
-import { TestCluster } from "./harness";
+import { TestCluster } from "../support/cluster";
 import { recording, replayStep } from "./replay";
 
 describe.each([

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type ApiReply, poll } from "../../sandbox";
-import type { Caller, TestCluster } from "./harness";
+import type { Caller, TestCluster } from "../support/cluster";
 
 const STEP_TIMEOUT_MS = 60_000;
 const UID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;

@@ -1,0 +1,6 @@
+export type { AuditEvent, AuditFilter, AuditTrail } from "../../support/audit";
+export { type Caller, TestCluster, eventually } from "../../support/cluster";
+export { CHECKOUT, TENANCY_BIN, removeFolder, scratchFolder, unique, writeFiles } from "../../support/scratch";
+export { type Run, STACK_TRACE, type Step } from "./run";
+export { sharedCluster } from "./shared";
+export { type RunOptions, type Running, type StackConfig, type StackOptions, TestStack } from "./stack";

@@ -1,0 +1,20 @@
+import { join } from "node:path";
+import execa from "execa";
+import { isSandboxRunning } from "../../../sandbox";
+import { SANDBOX_TOOLS, ensureTools } from "../../../sandbox/toolchain";
+import { TENANCY_BIN, scratchFolder } from "../../support/scratch";
+
+/** Starts the sandbox that all test files share, unless TENANCY_TEST_SANDBOX names one that runs. */
+export default async function setup(): Promise<void> {
+  await ensureTools(SANDBOX_TOOLS, { onProgress: console.error });
+  const scratch = scratchFolder();
+  process.env.TENANCY_TEST_SCRATCH = scratch;
+
+  const given = process.env.TENANCY_TEST_SANDBOX;
+  if (given) {
+    if (isSandboxRunning(given)) return;
+    throw new Error(`TENANCY_TEST_SANDBOX names ${given}, where no sandbox runs. Start it, or unset the variable.`);
+  }
+  process.env.TENANCY_TEST_SANDBOX = join(scratch, "sandbox");
+  await execa(process.execPath, [TENANCY_BIN, "sandbox", "up", "--dir", process.env.TENANCY_TEST_SANDBOX]);
+}
