@@ -1,4 +1,4 @@
-import { mkdtemp, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { run } from "../run";
 import { findProgram, pathDirs } from "../search";
@@ -9,6 +9,8 @@ export interface GoRecipe {
   program: string;
   /** Module paths with their versions. */
   requires: Record<string, string>;
+  /** Modules of our own that take the place of dependencies: their paths, each with its files. */
+  substitutes?: Record<string, Record<string, string>>;
   /** The package to build, or the source of a `main` package of our own. */
   main: { package: string } | { source: string };
   /** The variable that the program reads its version from, and its value. */
@@ -28,8 +30,10 @@ export function missingGo(env: NodeJS.ProcessEnv): string | undefined {
  */
 export async function goBuild(recipe: GoRecipe, { bin, scratch, env }: Workspace): Promise<Go> {
   const cwd = await mkdtemp(path.join(scratch, "module-"));
-  await writeFile(path.join(cwd, "go.mod"), goMod(recipe.requires));
-  if ("source" in recipe.main) await writeFile(path.join(cwd, "main.go"), recipe.main.source);
+  for (const [name, text] of Object.entries(moduleFiles(recipe))) {
+    await mkdir(path.dirname(path.join(cwd, name)), { recursive: true });
+    await writeFile(path.join(cwd, name), text);
+  }
 
   const native = { ...env, CGO_ENABLED: "0", GOWORK: "off", GOOS: undefined, GOARCH: undefined, GOTMPDIR: scratch };
   const go: Go = (...args) => run("go", args, { cwd, env: native, minutes: 60 });
@@ -39,7 +43,20 @@ export async function goBuild(recipe: GoRecipe, { bin, scratch, env }: Workspace
   return go;
 }
 
-function goMod(requires: GoRecipe["requires"]): string {
+/** The files of the module that a program is built from, by their paths. */
+export function moduleFiles({ requires, substitutes = {}, main }: GoRecipe): Record<string, string> {
+  const files: Record<string, string> = "source" in main ? { "main.go": main.source } : {};
   const lines = Object.entries(requires).map(([module, version]) => `require ${module} v${version}`);
-  return ["module tenancy/build", `go ${VERSIONS.go}`, ...lines, ""].join("\n");
+  for (const [module, sources] of Object.entries(substitutes)) {
+    const folder = path.posix.basename(module);
+    lines.push(`replace ${module} => ./${folder}`);
+    for (const [name, text] of Object.entries({ "go.mod": goMod(module, []), ...sources })) {
+      files[`${folder}/${name}`] = text;
+    }
+  }
+  return { ...files, "go.mod": goMod("tenancy/build", lines) };
+}
+
+function goMod(module: string, lines: string[]): string {
+  return [`module ${module}`, `go ${VERSIONS.go}`, ...lines, ""].join("\n");
 }

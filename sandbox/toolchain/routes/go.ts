@@ -1,10 +1,11 @@
 import { chmod, copyFile } from "node:fs/promises";
 import path from "node:path";
-import { DYNAMIC_PROVIDER_LAUNCHER, KUBERNETES_PLUGIN, LANGUAGE_HOST } from "../programs";
+import { DYNAMIC_PROVIDER_LAUNCHER, KUBERNETES_PLUGIN } from "../programs";
 import type { Route, Workspace } from "../types";
 import { VERSIONS } from "../versions";
 import { condaRoutes } from "./conda";
 import { goBuild, missingGo, type GoRecipe } from "./go-module";
+import { LANGUAGE_HOST_RECIPE } from "./language-host";
 
 const PKG = "github.com/pulumi/pulumi/pkg/v3";
 const SDK = "github.com/pulumi/pulumi/sdk/v3";
@@ -15,12 +16,6 @@ const CLI: GoRecipe = {
   requires: { [PKG]: VERSIONS.pulumi, [SDK]: VERSIONS.pulumi },
   main: { package: `${PKG}/cmd/pulumi` },
   stamp: `${SDK}/go/common/version.Version=v${VERSIONS.pulumi}`,
-};
-
-const HOST: GoRecipe = {
-  program: LANGUAGE_HOST,
-  requires: { [SDK]: VERSIONS.languageHost },
-  main: { package: `${SDK}/nodejs/cmd/${LANGUAGE_HOST}` },
 };
 
 /** The plugin's own `main` embeds generated schemas that its module lacks. The Node.js SDK does not need them. */
@@ -72,7 +67,7 @@ export const oldestPulumiRoutes: Route[] = condaRoutes(`pulumi-core=${VERSIONS.p
 );
 
 async function addNodeSupport(workspace: Workspace): Promise<void> {
-  const go = await goBuild(HOST, workspace);
+  const go = await goBuild(LANGUAGE_HOST_RECIPE, workspace);
   const sdkDir = await go("list", "-mod=mod", "-m", "-f", "{{.Dir}}", SDK);
   await copyProgram(path.join(sdkDir, "nodejs", "dist", DYNAMIC_PROVIDER_LAUNCHER), workspace);
 }
