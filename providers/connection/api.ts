@@ -35,11 +35,17 @@ export const KIOSK_CONFIG_API = "/apis/config.kiosk.sh/v1alpha1";
 
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
+/** A refused impersonation, a wrong path prefix and a gateway's word on its cluster say nothing of the object. */
+function isAboutSomethingElse({ body, message }: Reply, path: string): boolean {
+  const name = (body as { details?: { name?: string } } | undefined)?.details?.name;
+  if (/cannot (impersonate|get path)/.test(message)) return true;
+  return name ? !path.split(/[/?]/).map(decodeURIComponent).includes(name) : false;
+}
+
 function lookupOf<T>(reply: Reply, path: string): Lookup<T> {
   if (reply.ok) return { is: "found", value: reply.body as T };
-  if (reply.status === 404) return { is: "absent" };
-  // A refused impersonation is about the caller, not about the object.
-  if (reply.status === 403 && !reply.message.includes("cannot impersonate")) return { is: "forbidden" };
+  if (reply.status === 404 && !isAboutSomethingElse(reply, path)) return { is: "absent" };
+  if (reply.status === 403 && !isAboutSomethingElse(reply, path)) return { is: "forbidden" };
   throw new ApiError(reply, `read ${path}`);
 }
 
@@ -75,6 +81,6 @@ export async function list<T = KubeObject>(
 }
 
 /** Whether the cluster has an API group at all. Without it, a tenant's request is a 403 like any other. */
-export function serves(client: Client, api: string): Promise<boolean> {
-  return client.once(`serves ${api}`, async () => (await find(client, api)).is !== "absent");
+export async function serves(client: Client, api: string): Promise<boolean> {
+  return !(await client.lacksApi(api));
 }

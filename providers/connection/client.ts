@@ -2,11 +2,12 @@ import { setTimeout as delay } from "node:timers/promises";
 import pLimit from "p-limit";
 import { TenancyError } from "../errors";
 import { isRecord, parseJson } from "../util/data";
+import { MAX_CONNECTIONS } from "./agent";
 import { type Credential, Credentials, fetchCredential } from "./credentials";
 import { resolveTarget, type Target } from "./resolve";
 import { backoffMs, type Fault, faultOfError, faultOfReply, TRIES } from "./retry";
 import { type Cluster, type Timeouts, timeoutsOf } from "./spec";
-import { type HttpReply, type HttpRequest, MAX_CONNECTIONS, Transport } from "./transport";
+import { type HttpReply, type HttpRequest, Transport } from "./transport";
 
 /** Every request is sent again after a fault, so a write needs a name or a precondition that makes that safe. */
 export interface Request extends HttpRequest {
@@ -29,6 +30,8 @@ export interface Reply {
   uncertain: boolean;
 }
 
+type Answer = Omit<Reply, "uncertain">;
+
 /** A refusal that the caller had no better words for. */
 export class ApiError extends TenancyError {
   constructor(
@@ -39,7 +42,7 @@ export class ApiError extends TenancyError {
   }
 }
 
-function readReply({ status, headers, text }: HttpReply): Omit<Reply, "uncertain"> {
+function readReply({ status, headers, text }: HttpReply): Answer {
   const body = parseJson(text);
   const message = isRecord(body) && typeof body.message === "string" ? body.message : text.slice(0, 200).trim();
   const warnings = (headers.warning ?? []).map((line) =>
@@ -48,9 +51,18 @@ function readReply({ status, headers, text }: HttpReply): Omit<Reply, "uncertain
   return { status, ok: status >= 200 && status < 300, body, message, warnings };
 }
 
-/** Kubernetes puts a kind in every answer. A gateway's own JSON has none. */
+/** Kubernetes puts a kind in every answer but that of /version. A gateway's own JSON has none. */
 function isApiAnswer(body: unknown): boolean {
-  return isRecord(body) && typeof body.kind === "string";
+  return isRecord(body) && typeof (body.kind ?? body.gitVersion) === "string";
+}
+
+/** A request without a credential is refused with 403, which must not pass for a missing right. */
+function isAnonymous({ status, message }: Answer): boolean {
+  return status === 403 && message.includes('User "system:anonymous" cannot');
+}
+
+interface GroupList {
+  groups?: { versions: { groupVersion: string }[] }[];
 }
 
 /** Requests to one cluster as one identity, with logins renewed and faults retried. */
@@ -61,6 +73,8 @@ export class Client {
   private readonly credentials: Credentials;
   private readonly slots = pLimit(MAX_CONNECTIONS);
   private readonly remembered = new Map<string, Promise<unknown>>();
+  /** A request has run out of tries, and nothing has answered since. Spares a big stack the same wait at each resource. */
+  private unreachable = false;
 
   /** @param target Where to go instead of where `cluster` leads, such as the same place as another identity. */
   constructor(
@@ -71,7 +85,7 @@ export class Client {
     this.server = target.server;
     this.timeouts = timeoutsOf(cluster, env);
     this.transport = new Transport(target, env, this.timeouts.request);
-    this.credentials = new Credentials(() => fetchCredential(target, this.timeouts.request));
+    this.credentials = new Credentials(() => fetchCredential(target, this.timeouts.request, env));
   }
 
   /** Gives the server's answer. Throws when there is none, or when the login is refused. */
@@ -79,8 +93,9 @@ export class Client {
     let uncertain = false;
     let renewals = 0;
     for (let attempt = 0, spent = 0; ; attempt++) {
-      const { outcome, credential } = await this.slots(() => this.tryOnce(request));
+      const { outcome, credential } = await this.tryOnce(request);
       if ("status" in outcome) {
+        if (isAnonymous(outcome)) throw this.notLoggedIn();
         if (outcome.status !== 401) return { ...outcome, uncertain };
         if (++renewals > 2) throw this.loginRefused();
         this.credentials.reject(credential);
@@ -88,9 +103,12 @@ export class Client {
       }
       uncertain ||= outcome.uncertain;
       spent += outcome.cost;
-      if (spent >= TRIES) throw this.gaveUp(request, outcome);
+      if (spent >= TRIES || this.unreachable) {
+        this.unreachable = outcome.from === "network";
+        throw this.gaveUp(request, outcome);
+      }
       await delay(backoffMs(attempt, outcome, Math.random()));
-      if (outcome.uncertain && (await request.stillWanted?.()) === false) {
+      if (uncertain && (await request.stillWanted?.()) === false) {
         return { status: 0, ok: false, body: undefined, message: outcome.cause, warnings: [], uncertain };
       }
     }
@@ -110,21 +128,43 @@ export class Client {
     return answer;
   }
 
-  private async tryOnce(
-    request: Request,
-  ): Promise<{ outcome: Omit<Reply, "uncertain"> | Fault; credential: Credential }> {
-    const credential = await this.credentials.get();
-    try {
-      const raw = await this.transport.send(request, credential);
-      const reply = readReply(raw);
-      const fault = request.isFinal?.(reply.message)
-        ? undefined
-        : faultOfReply(raw, isApiAnswer(reply.body), reply.message);
-      return { outcome: fault ?? reply, credential };
-    } catch (error) {
-      if (error instanceof TenancyError) throw error;
-      return { outcome: faultOfError(error), credential };
-    }
+  /** Whether a path lies in an API group that the cluster does not list. */
+  async lacksApi(path: string): Promise<boolean> {
+    const groupVersion = /^\/apis\/([^/?]+\/[^/?]+)/.exec(path)?.[1];
+    if (groupVersion === undefined) return false;
+    const { groups = [] } = await this.once("groups", async () => {
+      const reply = await this.get("/apis");
+      if (!reply.ok) throw new ApiError(reply, `list the APIs of ${this.server}`);
+      return reply.body as GroupList;
+    });
+    return !groups.some(({ versions }) => versions.some((version) => version.groupVersion === groupVersion));
+  }
+
+  private async tryOnce(request: Request): Promise<{ outcome: Answer | Fault; credential: Credential }> {
+    const { raw, credential } = await this.slots(async () => {
+      const credential = await this.credentials.get();
+      const raw = await this.transport.send(request, credential).catch((error: unknown) => {
+        if (error instanceof TenancyError) throw error;
+        return faultOfError(error);
+      });
+      return { raw, credential };
+    });
+    if (!("status" in raw)) return { outcome: raw, credential };
+    this.unreachable = false;
+    const reply = readReply(raw);
+    // The API server answers in plain text for a group that it lacks, and so does a gateway that has lost its route.
+    const unknownApi = raw.text.trim() === "404 page not found" && (await this.lacksApi(request.path));
+    const final = unknownApi || request.isFinal?.(reply.message);
+    return {
+      outcome: (final ? undefined : faultOfReply(raw, isApiAnswer(reply.body), reply.message)) ?? reply,
+      credential,
+    };
+  }
+
+  private notLoggedIn(): TenancyError {
+    return new TenancyError(
+      `${this.server} saw no login from ${this.target.source}: it has expired, or was logged out.\nLog in again, then run the same command.`,
+    );
   }
 
   private loginRefused(): TenancyError {
@@ -135,10 +175,14 @@ export class Client {
 
   private gaveUp({ method, path }: Request, fault: Fault): TenancyError {
     const where = `${this.server} (${this.target.source})`;
+    if (fault.from === "tls") {
+      return new TenancyError(
+        `No trusted connection to ${where}: ${fault.cause}.\nCheck the cluster's CA, tls-server-name and the client certificate.`,
+      );
+    }
+    const opening = fault.from === "network" ? `Cannot reach ${where}` : `No usable answer from ${where}`;
     return new TenancyError(
-      fault.tls
-        ? `No trusted connection to ${where}: ${fault.cause}.\nCheck the cluster's CA, tls-server-name and the client certificate.`
-        : `Cannot reach ${where}. ${method} ${path.replace(/\?.*/, "")} failed on every try, last with: ${fault.cause}.\nCheck the network and the cluster, then run the same command again.`,
+      `${opening}. ${method} ${path.replace(/\?.*/, "")} failed on every try, last with: ${fault.cause}.\nCheck the network and the cluster, then run the same command again.`,
     );
   }
 }

@@ -15,14 +15,16 @@ export interface Credential {
 /** The kubelet rotates a token file well before the old token ends. */
 const TOKEN_FILE_MS = 30_000;
 /** So that a token does not end between our look at the clock and the server's. */
-const MARGIN_MS = 1000;
+export const MARGIN_MS = 1000;
+/** How long a failed login is remembered, so that it is neither run for every request nor the end of the whole run. */
+const FAILURE_MS = 2000;
 
 function bearer(token: string, target: Target): string {
   if (/^[\x21-\x7e]+$/.test(token.trim())) return `Bearer ${token.trim()}`;
   throw new TenancyError(`The token of ${target.source} is empty, or has a space or line break in it. Copy it again.`);
 }
 
-async function login(target: Target, seconds: number): Promise<Credential> {
+async function login(target: Target, seconds: number, env: NodeJS.ProcessEnv): Promise<Credential> {
   const { user } = target;
   if (user.tokenFile !== undefined) {
     const token = readNamedFile(user.tokenFile, `the token of ${target.source}`);
@@ -32,17 +34,23 @@ async function login(target: Target, seconds: number): Promise<Credential> {
   if (user.username !== undefined) {
     return { authorization: `Basic ${Buffer.from(`${user.username}:${user.password ?? ""}`).toString("base64")}` };
   }
-  if (user.exec !== undefined) return runExecPlugin(user.exec, target, seconds);
+  // Like kubectl, run no plugin for a user that has a certificate.
+  const certified = (user["client-certificate-data"] ?? user["client-certificate"]) !== undefined;
+  if (user.exec !== undefined && !certified) return runExecPlugin(user.exec, target, seconds, env);
   return user["auth-provider"] === undefined ? {} : runAuthProvider(target, seconds);
 }
 
-export async function fetchCredential(target: Target, seconds: number): Promise<Credential> {
+export async function fetchCredential(
+  target: Target,
+  seconds: number,
+  env: NodeJS.ProcessEnv = process.env,
+): Promise<Credential> {
   // Like kubectl, send no credential over plain HTTP.
   if (target.server.startsWith("http:")) return {};
   const { user, source } = target;
   const cert = pemOf(user["client-certificate-data"], user["client-certificate"], `the certificate of ${source}`);
   const key = pemOf(user["client-key-data"], user["client-key"], `the key of ${source}`);
-  return compact({ cert, key, ...(await login(target, seconds)) });
+  return compact({ cert, key, ...(await login(target, seconds, env)) });
 }
 
 /** Keeps a credential until it expires or is refused. Requests that run side by side share one login. */
@@ -55,7 +63,13 @@ export class Credentials {
   get(): Promise<Credential> {
     if (this.settled?.expires !== undefined && this.settled.expires - MARGIN_MS <= Date.now())
       this.reject(this.settled);
-    this.current ??= this.fetch().then((credential) => (this.settled = credential));
+    this.current ??= this.fetch().then(
+      (credential) => (this.settled = credential),
+      (error: unknown) => {
+        setTimeout(() => (this.current = undefined), FAILURE_MS).unref();
+        throw error;
+      },
+    );
     return this.current;
   }
 

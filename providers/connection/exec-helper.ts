@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, TenancyError } from "../errors";
-import { fetchCredential } from "./credentials";
+import { fetchCredential, MARGIN_MS } from "./credentials";
 import { EXEC_API, type Pin } from "./pinned-kubeconfig";
 import { impersonationOf, resolveTarget } from "./resolve";
 import { timeoutsOf } from "./spec";
@@ -18,11 +18,14 @@ async function credentialFor({ cluster, server, impersonation }: Pin): Promise<o
     );
   }
   const { authorization, cert, key, expires } = await fetchCredential(target, timeoutsOf(cluster, process.env).request);
+  if (authorization === undefined && cert === undefined) {
+    throw new TenancyError(`The ${target.source} has no login: it has expired, or was logged out. Log in again.`);
+  }
   return {
     token: authorization?.replace(/^Bearer /, ""),
     clientCertificateData: cert,
     clientKeyData: key,
-    expirationTimestamp: expires === undefined ? undefined : new Date(expires - 1000).toISOString(),
+    expirationTimestamp: expires === undefined ? undefined : new Date(expires - MARGIN_MS).toISOString(),
   };
 }
 

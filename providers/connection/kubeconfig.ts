@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import * as path from "node:path";
-import { parse, YAMLParseError } from "yaml";
+import { parseAllDocuments, YAMLParseError } from "yaml";
 import { z } from "zod";
 import { messageOf, TenancyError } from "../errors";
 import { formatProblem, problemsOf } from "../schema/objects";
@@ -10,22 +10,24 @@ import { decodeText } from "../util/text";
 const optional = <T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> =>
   z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional()).optional();
 const text = optional(z.string());
+/** kubectl reads YAML 1.1, where these words are booleans too. */
+const flag = optional(z.union([z.boolean(), z.stringbool({ truthy: ["y", "yes", "on"], falsy: ["n", "no", "off"] })]));
 
 const clusterEntry = z.object({
   server: text,
   "certificate-authority": text,
   "certificate-authority-data": text,
-  "insecure-skip-tls-verify": optional(z.boolean()),
+  "insecure-skip-tls-verify": flag,
   "tls-server-name": text,
   "proxy-url": text,
 });
 const execEntry = z.object({
-  command: z.string(),
+  command: text,
   args: optional(z.array(z.string())),
   env: optional(z.array(z.object({ name: z.string(), value: text }))),
   apiVersion: text,
   installHint: text,
-  provideClusterInfo: optional(z.boolean()),
+  provideClusterInfo: flag,
 });
 const userEntry = z.object({
   token: text,
@@ -70,9 +72,16 @@ function describeFault(error: unknown): string {
   return error instanceof z.ZodError ? problemsOf(error).map(formatProblem).join(" ") : `${messageOf(error)}.`;
 }
 
+/** Like kubectl, reads the first document alone. */
+function parseYaml(content: string): unknown {
+  const [document] = parseAllDocuments(content, { merge: true, uniqueKeys: false });
+  if (document?.errors[0] !== undefined) throw document.errors[0];
+  return document?.toJS({ maxAliasCount: 10_000 });
+}
+
 function readFile(file: string): KubeconfigFile {
   try {
-    const content = fileSchema.parse(parse(decodeText(readFileSync(file)), { merge: true, uniqueKeys: false }) ?? {});
+    const content = fileSchema.parse(parseYaml(decodeText(readFileSync(file))) ?? {});
     for (const entries of [content.clusters, content.users, content.contexts]) {
       const names = (entries ?? []).map((entry) => entry.name);
       const repeated = names.find((name, index) => names.indexOf(name) !== index);
@@ -95,7 +104,7 @@ function anchorUser(user: UserEntry, anchor: (file?: string) => string | undefin
     "client-certificate": anchor(user["client-certificate"]),
     "client-key": anchor(user["client-key"]),
     // A bare command is looked up on PATH.
-    exec: exec?.command.includes(path.sep) ? { ...exec, command: anchor(exec.command) ?? exec.command } : exec,
+    exec: exec?.command?.includes(path.sep) ? { ...exec, command: anchor(exec.command) } : exec,
   };
 }
 

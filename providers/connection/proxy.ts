@@ -2,14 +2,20 @@ import { BlockList, isIP } from "node:net";
 import { TenancyError } from "../errors";
 import type { Target } from "./resolve";
 
+/** A URL's host, without the brackets of an IPv6 address. */
+export function hostOf(url: URL): string {
+  return url.hostname.replace(/^\[|\]$/g, "");
+}
+
 function inRange(host: string, range: string): boolean {
   const [address = "", bits] = range.split("/");
   const version = isIP(address);
   const width = version === 6 ? 128 : 32;
-  if (version === 0 || isIP(host) !== version || !(Number(bits ?? width) <= width)) return false;
+  const length = bits === undefined ? width : /^\d+$/.test(bits) ? Number(bits) : Infinity;
+  if (version === 0 || isIP(host) !== version || length > width) return false;
   const family = version === 6 ? "ipv6" : "ipv4";
   const list = new BlockList();
-  list.addSubnet(address, Number(bits ?? width), family);
+  list.addSubnet(address, length, family);
   return list.check(host, family);
 }
 
@@ -24,9 +30,10 @@ function exempts(entry: string, host: string, port: string): boolean {
 
 function fromEnvironment(server: URL, env: NodeJS.ProcessEnv): string | undefined {
   const secure = server.protocol === "https:";
-  const host = server.hostname.replace(/^\[|\]$/g, "");
+  const host = hostOf(server);
+  if (host === "localhost") return undefined;
   const port = server.port || (secure ? "443" : "80");
-  const entries = `localhost,127.0.0.0/8,::1,${env.NO_PROXY || env.no_proxy || ""}`.toLowerCase().split(",");
+  const entries = `127.0.0.0/8,::1,${env.NO_PROXY || env.no_proxy || ""}`.toLowerCase().split(",");
   if (entries.some((entry) => entry.trim() !== "" && exempts(entry.trim(), host, port))) return undefined;
   return (secure ? env.HTTPS_PROXY || env.https_proxy : env.HTTP_PROXY || env.http_proxy) || undefined;
 }
@@ -36,6 +43,8 @@ export function proxyFor(target: Pick<Target, "server" | "proxyUrl">, env: NodeJ
   const proxy = target.proxyUrl ?? fromEnvironment(new URL(target.server), env);
   if (proxy === undefined) return undefined;
   const text = proxy.includes("://") ? proxy : `http://${proxy}`;
-  if (URL.canParse(text)) return new URL(text);
-  throw new TenancyError(`The proxy for ${target.server} is not a URL. Correct proxy-url or HTTPS_PROXY.`);
+  if (URL.canParse(text) && /^(https?|socks5h?):/i.test(text)) return new URL(text);
+  throw new TenancyError(
+    `The proxy for ${target.server} is not an http, https or socks5 URL. Correct proxy-url or HTTPS_PROXY.`,
+  );
 }

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import * as path from "node:path";
 import { messageOf, TenancyError } from "../errors";
 import { compact } from "../util/data";
-import { didYouMean, someOf } from "../util/text";
+import { decodeText, didYouMean, someOf } from "../util/text";
 import { type Kubeconfig, loadKubeconfig, type UserEntry } from "./kubeconfig";
 import type { Cluster } from "./spec";
 
@@ -30,15 +30,17 @@ export function impersonationOf({ user }: Target): Impersonation {
 
 /** One spelling for each address, so that a default port or a trailing slash is not another server. */
 export function normalizeServer(server: string): string {
-  const text = server.includes("://") ? server : `https://${server}`;
-  if (!URL.canParse(text)) throw new TenancyError(`"${server}" is not a server's URL. Write it as https://HOST:PORT.`);
+  const text = server.includes("://") ? server.trim() : `https://${server.trim()}`;
+  if (!URL.canParse(text) || !/^https?:/i.test(text)) {
+    throw new TenancyError(`"${server}" is not a server's URL. Write it as https://HOST:PORT.`);
+  }
   const url = new URL(text);
   return url.origin + url.pathname.replace(/\/+$/, "");
 }
 
 export function readNamedFile(file: string, what: string): string {
   try {
-    return readFileSync(file, "utf8");
+    return decodeText(readFileSync(file));
   } catch (error) {
     throw new TenancyError(`Cannot read ${what}: ${messageOf(error)}. Check the path and its permissions.`);
   }
@@ -51,8 +53,9 @@ export function pemOf(data: string | undefined, file: string | undefined, what: 
 }
 
 function kubeconfigFiles(env: NodeJS.ProcessEnv): string[] {
-  const listed = (env.KUBECONFIG ?? "").split(path.delimiter).filter((file) => file !== "");
-  return listed.length > 0 ? listed : [path.join(env.HOME ?? homedir(), ".kube", "config")];
+  // "$A:$B" with neither set is an empty list, not a reason to use the home folder's.
+  if (env.KUBECONFIG) return env.KUBECONFIG.split(path.delimiter).filter((file) => file !== "");
+  return [path.join(env.HOME ?? homedir(), ".kube", "config")];
 }
 
 function describeFiles(env: NodeJS.ProcessEnv): string {

@@ -1,7 +1,7 @@
 import * as http from "node:http";
 import * as https from "node:https";
+import { makeAgent } from "./agent";
 import type { Credential } from "./credentials";
-import { proxyFor } from "./proxy";
 import type { Target } from "./resolve";
 
 export interface HttpRequest {
@@ -18,25 +18,14 @@ export interface HttpReply {
   text: string;
 }
 
-export const MAX_CONNECTIONS = 32;
-
-async function makeAgent(target: Target, env: NodeJS.ProcessEnv, seconds: number): Promise<http.Agent> {
-  const options = { keepAlive: true, maxSockets: MAX_CONNECTIONS };
-  const secure = target.server.startsWith("https:");
-  const proxy = proxyFor(target, env);
-  if (proxy === undefined) return secure ? new https.Agent(options) : new http.Agent(options);
-  if (proxy.protocol.startsWith("socks")) {
-    const { SocksProxyAgent } = await import("socks-proxy-agent");
-    // kubectl leaves name look-up to a SOCKS5 proxy.
-    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, "socks5h:"), options);
-  }
-  const { HttpProxyAgent, HttpsProxyAgent } = await import("hpagent");
-  const proxied = { ...options, proxy, timeout: seconds * 1000 };
-  return secure ? new HttpsProxyAgent(proxied) : new HttpProxyAgent(proxied);
+/** Node writes a header's characters as Latin-1, and Kubernetes reads UTF-8. */
+function asBytes(value: string | string[]): string | string[] {
+  const encode = (text: string): string => Buffer.from(text).toString("latin1");
+  return Array.isArray(value) ? value.map(encode) : encode(value);
 }
 
 function headersOf({ user }: Target, credential: Credential, request: HttpRequest): http.OutgoingHttpHeaders {
-  const headers: http.OutgoingHttpHeaders = {
+  const headers: Record<string, string | string[] | undefined> = {
     accept: request.accept ?? "application/json",
     "user-agent": "pulumi-tenancy",
     authorization: credential.authorization,
@@ -47,7 +36,9 @@ function headersOf({ user }: Target, credential: Credential, request: HttpReques
   for (const [key, values] of Object.entries(user["as-user-extra"] ?? {})) {
     headers[`impersonate-extra-${encodeURIComponent(key)}`] = values;
   }
-  return Object.fromEntries(Object.entries(headers).filter(([, value]) => value !== undefined));
+  return Object.fromEntries(
+    Object.entries(headers).flatMap(([name, value]) => (value ? [[name, asBytes(value)]] : [])),
+  );
 }
 
 /** Sends single requests to one server, on connections that it keeps, each under a time-out. */
@@ -64,21 +55,19 @@ export class Transport {
     const { target, seconds } = this;
     const agent = await (this.agent ??= makeAgent(target, this.env, seconds));
     const headers = headersOf(target, credential, request);
-    const body = request.body === undefined ? undefined : JSON.stringify(request.body);
+    const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
     if (body !== undefined) {
       headers["content-type"] = request.contentType ?? "application/json";
       // Without it Node leaves a DELETE's body unframed, which breaks the next request on the connection.
-      headers["content-length"] = Buffer.byteLength(body);
+      headers["content-length"] = body.length;
     }
     const { cert, key } = credential;
-    // rejectUnauthorized is always given, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn the check off.
-    const tls = { ca: target.ca, cert, key, servername: target.serverName, rejectUnauthorized: !target.insecure };
     const send = target.server.startsWith("https:") ? https.request : http.request;
     let timer: NodeJS.Timeout | undefined;
     return new Promise<HttpReply>((resolve, reject) => {
       const outgoing = send(
         target.server + request.path,
-        { method: request.method, headers, agent, ...tls },
+        { method: request.method, headers, agent, cert, key },
         (reply) => {
           const chunks: Buffer[] = [];
           reply.on("data", (chunk: Buffer) => chunks.push(chunk));
