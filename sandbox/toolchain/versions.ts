@@ -5,9 +5,6 @@ export const VERSIONS = {
   pulumiOldest: "3.125.0",
   /** A release of Pulumi's `sdk/v3` Go module that still holds the Node.js language host. */
   languageHost: "3.68.0",
-  /** Two of the language host's dependencies. */
-  goGit: "5.19.4",
-  appdash: "0.0.0-20231130102222-75f619a67231",
   kubernetesPlugin: "4.25.0",
   /** The plugin's Go module has no release tags, so it is pinned by commit. */
   kubernetesPluginModule: "4.0.0-20260115033456-f47bc2d6f199",

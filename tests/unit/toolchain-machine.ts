@@ -22,6 +22,9 @@ done`;
 
 /** "Builds" a program that holds the module it was built from. */
 export const GO = `
+if [ "$1" = mod ]; then
+  mkdir -p published; echo 'import "structured-merge-diff/v6"' > published/patch.go; echo '{"Dir": "'"$PWD"'/published"}'; exit
+fi
 if [ "$1" = list ]; then
   mkdir -p sdk/nodejs/dist; echo launcher > sdk/nodejs/dist/pulumi-resource-pulumi-nodejs; echo "$PWD/sdk"; exit
 fi

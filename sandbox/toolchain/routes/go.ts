@@ -1,36 +1,21 @@
 import { chmod, copyFile } from "node:fs/promises";
 import path from "node:path";
-import { DYNAMIC_PROVIDER_LAUNCHER, KUBERNETES_PLUGIN } from "../programs";
+import { DYNAMIC_PROVIDER_LAUNCHER } from "../programs";
 import type { Route, Workspace } from "../types";
 import { VERSIONS } from "../versions";
 import { condaRoutes } from "./conda";
 import { goBuild, missingGo, type GoRecipe } from "./go-module";
+import { KUBERNETES_PLUGIN_RECIPE } from "./kubernetes-plugin";
 import { LANGUAGE_HOST_RECIPE } from "./language-host";
 
 const PKG = "github.com/pulumi/pulumi/pkg/v3";
 const SDK = "github.com/pulumi/pulumi/sdk/v3";
-const PROVIDER = "github.com/pulumi/pulumi-kubernetes/provider/v4";
 
 const CLI: GoRecipe = {
   program: "pulumi",
   requires: { [PKG]: VERSIONS.pulumi, [SDK]: VERSIONS.pulumi },
   main: { package: `${PKG}/cmd/pulumi` },
   stamp: `${SDK}/go/common/version.Version=v${VERSIONS.pulumi}`,
-};
-
-/** The plugin's own `main` embeds generated schemas that its module lacks. The Node.js SDK does not need them. */
-const PLUGIN_MAIN = `package main
-
-import "${PROVIDER}/pkg/provider"
-
-func main() { provider.Serve("kubernetes", "${VERSIONS.kubernetesPlugin}", []byte("{}"), []byte("{}")) }
-`;
-
-const PLUGIN: GoRecipe = {
-  program: KUBERNETES_PLUGIN,
-  requires: { [PROVIDER]: VERSIONS.kubernetesPluginModule },
-  main: { source: PLUGIN_MAIN },
-  stamp: `${PROVIDER}/pkg/version.Version=v${VERSIONS.kubernetesPlugin}`,
 };
 
 const SOURCE = "Go modules, a build of 5 to 15 minutes";
@@ -48,7 +33,7 @@ export const kubernetesPluginBuild: Route = {
   source: SOURCE,
   obstacle: missingGo,
   async install(workspace) {
-    await goBuild(PLUGIN, workspace);
+    await goBuild(KUBERNETES_PLUGIN_RECIPE, workspace);
   },
 };
 

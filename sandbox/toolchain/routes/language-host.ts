@@ -40,12 +40,14 @@ export const LANGUAGE_HOST_RECIPE: GoRecipe = {
   program: LANGUAGE_HOST,
   requires: {
     [SDK]: VERSIONS.languageHost,
-    "github.com/go-git/go-git/v5": VERSIONS.goGit,
-    [APPDASH]: VERSIONS.appdash,
+    "github.com/go-git/go-git/v5": "5.19.4",
+    [APPDASH]: "0.0.0-20231130102222-75f619a67231",
   },
   substitutes: {
-    "sourcegraph.com/sourcegraph/appdash": { "appdash.go": APPDASH_ROOT, "opentracing/tracer.go": APPDASH_TRACER },
-    "github.com/tweekmonster/luser": { "luser.go": LUSER },
+    "sourcegraph.com/sourcegraph/appdash": {
+      files: { "appdash.go": APPDASH_ROOT, "opentracing/tracer.go": APPDASH_TRACER },
+    },
+    "github.com/tweekmonster/luser": { files: { "luser.go": LUSER } },
   },
   main: { package: `${SDK}/nodejs/cmd/${LANGUAGE_HOST}` },
 };
