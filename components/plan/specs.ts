@@ -36,8 +36,15 @@ export interface Reference {
   declared: string[];
 }
 
+export const CLUSTER_TEXT_KEYS = ["context", "server", "tokenEnv", "caFile", "caData"] as const;
+
+/** A `Cluster` whose text may be a secret or an output. */
+export type ClusterSpec<Text = string> = {
+  [Key in keyof Cluster]: Key extends (typeof CLUSTER_TEXT_KEYS)[number] ? Text : Cluster[Key];
+};
+
 export interface Plan<Text = string> {
-  cluster?: Cluster;
+  cluster?: ClusterSpec<Text>;
   templates: TemplateSpec[];
   accounts: AccountSpec<Text>[];
   namespaces: NamespaceSpec<Text>[];

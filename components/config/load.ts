@@ -1,0 +1,77 @@
+import { clusterSchema } from "../../providers/connection/spec";
+import { compact, isRecord } from "../../providers/util/data";
+import { didYouMean } from "../../providers/util/text";
+import { problemsIn, valueAt } from "../plan/declarations";
+import { plan } from "../plan/planner";
+import type { PlanText, Report, Source } from "../plan/report";
+import { CLUSTER_TEXT_KEYS, type ClusterSpec, type Plan } from "../plan/specs";
+import { readFiles } from "./files";
+import { FILE_SECTIONS, filesSchema, STACK_SECTIONS } from "./schema";
+import { asFlag } from "./values";
+
+function adviceFor(key: string, known: readonly string[]): string {
+  const bare = key.replace(/^tenancy:/, "");
+  if (known.includes(bare)) return ` In a file, write "${bare}" without the prefix.`;
+  if (["cluster", "files", "config"].includes(bare)) return " It belongs in the stack's own config.";
+  return didYouMean(bare, known) || ` The keys here are ${known.join(", ")}.`;
+}
+
+/** Keys that start with `x-` are free, as a place for anchors. */
+function checkSections(source: Source, known: readonly string[], report: Report): void {
+  if (!isRecord(source.data)) {
+    report.problem(source.locate([]), `must be a map with keys such as ${FILE_SECTIONS.join(", ")}`);
+    report.incomplete = true;
+    return;
+  }
+  for (const key of Object.keys(source.data)) {
+    if (known.includes(key) || key.startsWith("x-") || key === "$schema") continue;
+    report.problem(source.locate([key]), `unknown key "${key}".${adviceFor(key, known)}`);
+  }
+}
+
+/** What a field that is not known yet is checked as. */
+const STAND_INS = { context: "context", server: "https://server", tokenEnv: "TOKEN", caFile: "file", caData: "data" };
+
+function parseCluster(source: Source, report: Report): ClusterSpec<PlanText> | undefined {
+  const written = valueAt(source.data, ["cluster"]);
+  if (written == null) return undefined;
+  let given = written;
+  const deferred: ClusterSpec<PlanText> = {};
+  if (isRecord(written)) {
+    const fields: Record<string, unknown> = { ...written, inCluster: asFlag(written.inCluster) };
+    for (const key of CLUSTER_TEXT_KEYS) {
+      const value = written[key];
+      if (typeof value === "symbol") [deferred[key], fields[key]] = [value, STAND_INS[key]];
+      if (typeof value === "number") fields[key] = String(value);
+      // Dropping it would fall back to the current context, which may be any cluster.
+      if (value === null) fields[key] = "";
+    }
+    given = compact(fields);
+  }
+  const { data, error } = clusterSchema.safeParse(given);
+  for (const { path, message } of problemsIn(given, error))
+    report.problem(source.locate(["cluster", ...path]), message);
+  return { ...data, ...deferred };
+}
+
+export function parseFiles(source: Source, report: Report): string[] {
+  const given = valueAt(source.data, ["files"]) ?? [];
+  const { data = [], error } = filesSchema.safeParse(given);
+  for (const { path, message } of problemsIn(given, error)) report.problem(source.locate(["files", ...path]), message);
+  if (error !== undefined) report.incomplete = true;
+  return data;
+}
+
+/** The config's files in order, then its own sections. */
+export function loadSources(own: Source, dir: string, report: Report): Source[] {
+  checkSections(own, STACK_SECTIONS, report);
+  const files = readFiles(dir, parseFiles(own, report), (path) => own.locate(path), report);
+  for (const file of files) checkSections(file, FILE_SECTIONS, report);
+  return [...files, own];
+}
+
+/** Reads the config's files and plans the whole. Throws one TenancyError that lists every problem. */
+export function loadPlan(own: Source, { dir, stack }: { dir: string; stack: string }, report: Report): Plan<PlanText> {
+  const cluster = parseCluster(own, report);
+  return compact({ cluster, ...plan(loadSources(own, dir, report), stack, report) });
+}

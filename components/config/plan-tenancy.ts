@@ -1,0 +1,37 @@
+import { dirname } from "node:path";
+import * as pulumi from "@pulumi/pulumi";
+import { formatPath } from "../../providers/schema/objects";
+import { gather } from "../plan/declarations";
+import { Report } from "../plan/report";
+import type { Plan } from "../plan/specs";
+import type { TenancyArgs } from "./args";
+import { DeferredValues } from "./deferred";
+import { loadPlan } from "./load";
+import { ORIGIN, type Origin } from "./stack-config";
+import { findProjectFile } from "./stack-files";
+import { mapTree } from "./tree";
+
+function isPending(value: unknown): value is pulumi.Input<string> {
+  return pulumi.Output.isInstance(value) || value instanceof Promise;
+}
+
+/** Reads `files` and works out every namespace's settings. Throws one TenancyError that lists every problem. */
+export function planTenancy(args: TenancyArgs): Plan<pulumi.Input<string>> {
+  const origin = (args as { [ORIGIN]?: Origin })[ORIGIN];
+  const locate = origin?.locate.bind(origin) ?? formatPath;
+  const report = new Report();
+  origin?.addTo(report);
+
+  const pending = new DeferredValues<pulumi.Input<string>>();
+  const data = mapTree(args, (value) => (isPending(value) ? pending.defer(value) : value));
+  if (origin !== undefined && origin.secrets.size > 0) {
+    // Only the schema sees the clear values, and its messages repeat none.
+    const clear = mapTree(args, (value) =>
+      isPending(value) ? (origin.secrets.get(value) ?? pending.defer(value)) : value,
+    );
+    gather([{ data: clear, locate }], report);
+  }
+  const projectFile = findProjectFile(process.cwd());
+  const dir = projectFile === undefined ? process.cwd() : dirname(projectFile);
+  return pending.restore(loadPlan({ data, locate }, { dir, stack: pulumi.getStack() }, report));
+}

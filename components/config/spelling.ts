@@ -1,0 +1,45 @@
+import type { Path, Problem } from "../../providers/schema/objects";
+import { isRecord } from "../../providers/util/data";
+import { valueAt } from "../plan/declarations";
+import { mapTree } from "./tree";
+import { isInManifest } from "./yaml-data";
+
+// Pulumi reads `0123` as 83 and `1.10` as 1.1, and writes that back whenever it saves the stack's file. Recovering the
+// spelling would hold only until then, so such a value is refused.
+
+const GO_TIME = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)? [-+]\d{4} \S+$/;
+const CONVERTED_KEY = /^(-?\d+(\.\d+)?(e[-+]\d+)?|true|false)$/;
+const BY_VALUE: readonly unknown[] = ["quota", "budget", "limits", "adopt", "overwrite", "inCluster", "timeouts"];
+
+const QUOTE_IT =
+  "Pulumi reads this as a number, a date or a boolean, and does not keep its spelling. To keep it, quote it";
+
+/** Whether only the value counts at this place, as with a quantity or a flag. */
+function countsByValue(path: Path): boolean {
+  const [setting, inner] = path.slice(path[0] === "cluster" || path[0] === "defaults" ? 1 : 2);
+  return BY_VALUE.includes(setting) || (setting === "kiosk" && inner === "spaceLimit");
+}
+
+function survived(value: unknown, path: Path, written: () => unknown): boolean {
+  if (typeof value === "string") return !GO_TIME.test(value) || written() === value;
+  if (typeof value !== "number" && typeof value !== "boolean") return true;
+  if (countsByValue(path)) return !/^0\d/.test(String(written())) || Number(written()) === value;
+  if (isInManifest(path) && typeof written() !== "string") return true;
+  return written() === String(value);
+}
+
+/** The scalars and keys of Pulumi's config that are not what the file says. The file is read only if one may not be. */
+export function spellingProblems(config: Record<string, unknown>, readWritten: () => unknown): Problem[] {
+  const problems: Problem[] = [];
+  mapTree(config, (value, path) => {
+    const written = (): unknown => valueAt(readWritten(), path);
+    if (!survived(value, path, written)) problems.push({ path, message: QUOTE_IT });
+    for (const key of isRecord(value) ? Object.keys(value) : []) {
+      const map = CONVERTED_KEY.test(key) || GO_TIME.test(key) ? written() : undefined;
+      if (!isRecord(map) || Object.hasOwn(map, key)) continue;
+      problems.push({ path, message: `Pulumi reads one of the keys here as ${key}. To keep its spelling, quote it` });
+    }
+    return value;
+  });
+  return problems;
+}

@@ -1,0 +1,128 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import * as pulumi from "@pulumi/pulumi";
+import { formatPath, type Path } from "../../providers/schema/objects";
+import { parseJson } from "../../providers/util/data";
+import { nearest } from "../../providers/util/text";
+import { valueAt } from "../plan/declarations";
+import { Report } from "../plan/report";
+import type { TenancyArgs } from "./args";
+import { readText } from "./files";
+import { STACK_SECTIONS } from "./schema";
+import { spellingProblems } from "./spelling";
+import { CONFIG_PREFIX, findProjectFile, isSecure, readWrittenConfig, type WrittenConfig } from "./stack-files";
+import { mapTree } from "./tree";
+import { isInManifest } from "./yaml-data";
+
+/** Pulumi hands the config over in one environment variable, which Linux limits to 128 KiB. */
+const WARN_AT_BYTES = 96 * 1024;
+
+/** What `readStackConfig` knows beyond the values. It travels with them, through a spread too. */
+export const ORIGIN = Symbol("origin");
+
+export interface Origin {
+  locate(path: Path): string;
+  /** Adds what was wrong on the way in, so that it comes together with the planner's problems. */
+  addTo(report: Report): void;
+  /** The clear value behind each secret, to check it at once. */
+  secrets: Map<unknown, unknown>;
+}
+
+/** Reads PULUMI_CONFIG_SECRET_KEYS, or its twin in an inline program. The SDK exports it without a type. */
+const { isConfigSecret } = pulumi.runtime as unknown as { isConfigSecret: (key: string) => boolean };
+
+const TEXT_SETTINGS: readonly unknown[] = ["labels", "annotations", "displayName", "description", "account", "access"];
+
+/** Whether a value that the files do not show, in a section that holds a secret, is to be kept secret. */
+function mayBeSecret(path: Path): boolean {
+  if (path[0] === "cluster") return path.length === 2 && path[1] !== "inCluster";
+  if (isInManifest(path)) return !["apiVersion", "kind"].includes(String(path[4]));
+  const [setting, inner] = path.slice(path[0] === "defaults" ? 1 : 2);
+  return (
+    [...TEXT_SETTINGS, "quota", "limits", "budget"].includes(setting) ||
+    ["members", "allowFrom", "allowTo"].includes(String(inner))
+  );
+}
+
+/** Pulumi marks a whole section as secret. The file tells which of its values are. */
+function isSecretAt(value: unknown, path: Path, written: unknown): boolean {
+  if (typeof value === "object") return false;
+  const shown = valueAt(written, path);
+  if (isSecure(shown)) return true;
+  const same = shown === value || (typeof shown === "string" && typeof value !== "string");
+  return !same && mayBeSecret(path);
+}
+
+/** Sections that Pulumi does not hand over as ours, so that their namespaces would be removed. */
+function strayProblems(keys: readonly string[], stackFile: string | undefined): string[] {
+  const problems = keys.flatMap((key) => {
+    const [prefix = "", name = ""] = key.split(":");
+    const near =
+      STACK_SECTIONS.some((section) => section === name) &&
+      prefix !== pulumi.getProject() &&
+      nearest(prefix, ["tenancy"]);
+    return near ? [`unknown key "${key}". Did you mean "${CONFIG_PREFIX}${name}"?`] : [];
+  });
+  if (stackFile !== undefined && existsSync(stackFile)) {
+    for (const [, key = ""] of readText(stackFile).matchAll(/^(tenancy:\w+):/gm)) {
+      problems.push(
+        `${basename(stackFile)} has ${key} outside of config, where Pulumi ignores it. Indent it under "config:"`,
+      );
+    }
+  }
+  if (!keys.some((key) => key.startsWith(CONFIG_PREFIX))) {
+    problems.push(
+      `stack "${pulumi.getStack()}" has no tenancy config, as when its file is missing or empty. Going on would remove all of its namespaces. If that is meant, set "tenancy:namespaces: {}"`,
+    );
+  }
+  return problems;
+}
+
+/**
+ * The stack's `tenancy:` config, as arguments for `Tenancy`. Encrypted values come as secret outputs.
+ * Its problems are raised by `Tenancy`, all at once, each with its file and line.
+ */
+export function readStackConfig(): TenancyArgs {
+  const all = pulumi.runtime.allConfig();
+  const sections = Object.entries(all).flatMap(([key, text]) =>
+    key.startsWith(CONFIG_PREFIX)
+      ? [[key.slice(CONFIG_PREFIX.length), parseJson(text) ?? (/^(null)?$/.test(text) ? null : text)] as const]
+      : [],
+  );
+  const config = Object.fromEntries(sections);
+
+  const projectFile = findProjectFile(process.cwd());
+  let cached: WrittenConfig | undefined;
+  // Pulumi has read these files already. If we cannot, no value counts as confirmed by them.
+  const written = (): WrittenConfig | undefined =>
+    projectFile === undefined
+      ? undefined
+      : (cached ??= readWrittenConfig(projectFile, pulumi.getStack(), new Report()));
+  const locate = (path: Path): string => written()?.locate(path) ?? CONFIG_PREFIX + formatPath(path);
+
+  const secretSections = new Set(Object.keys(config).filter((name) => isConfigSecret(CONFIG_PREFIX + name)));
+  const secrets = new Map<unknown, unknown>();
+  const args = mapTree(config, (value, path) => {
+    const inSecretSection = path.length > 0 && secretSections.has(String(path[0]));
+    if (!inSecretSection || !isSecretAt(value, path, written()?.data)) return value;
+    const secret = pulumi.secret(isInManifest(path) ? value : String(value));
+    secrets.set(secret, value);
+    return secret;
+  }) as TenancyArgs;
+
+  const addTo = (report: Report): void => {
+    const stackFile = projectFile?.replace(/(?=\.\w+$)/, () => `.${pulumi.getStack()}`);
+    for (const message of strayProblems(Object.keys(all), stackFile)) report.problem("", message);
+    for (const { path, message } of spellingProblems(config, () => written()?.data)) {
+      if (!isSecure(valueAt(written()?.data, path))) report.problem(locate(path), message);
+    }
+    const bytes = Buffer.byteLength(JSON.stringify(all));
+    if (bytes < WARN_AT_BYTES) return;
+    report.warn(
+      "",
+      `The stack's own config takes ${Math.ceil(bytes / 1024)} KiB, and past 128 KiB Pulumi cannot start the program. Move namespaces and tenants into files, and list those in tenancy:files`,
+    );
+  };
+  const origin: Origin = { locate, addTo, secrets };
+  return Object.assign(args, { [ORIGIN]: origin });
+}

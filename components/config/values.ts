@@ -1,0 +1,177 @@
+import { z } from "zod";
+import * as field from "../../providers/schema/fields";
+import { isRecord } from "../../providers/util/data";
+import { didYouMean } from "../../providers/util/text";
+import { STACK_VARIABLE } from "../plan/names";
+import { parsePeer } from "../plan/peers";
+import { formatQuantity, parseQuantity } from "../plan/quantity";
+import type { PlanText } from "../plan/report";
+import { formatSubject, parseSubject } from "../plan/subjects";
+
+// The leaves of the config. Each takes what people write and gives the one spelling. No message repeats a value, which
+// may be a secret.
+
+function asText(value: unknown): unknown {
+  return typeof value === "number" || typeof value === "boolean" ? String(value) : value;
+}
+
+/** Text that decides something in the plan, so it must be known. */
+export function plain<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  return z.preprocess(asText, schema);
+}
+
+/** Text that only travels to the cluster. A secret or an output passes, and is checked once it is known. */
+export function deferrable(schema: z.ZodType<string>, prepare = asText): z.ZodType<PlanText> {
+  return z
+    .unknown()
+    .transform((value, context) => {
+      if (typeof value === "symbol") return value;
+      const { data, error } = schema.safeParse(prepare(value));
+      for (const { message } of error?.issues ?? []) context.addIssue({ code: "custom", message });
+      return data ?? z.NEVER;
+    })
+    .meta({ type: ["string", "number", "boolean", "object"] });
+}
+
+/** Text that `read` must understand. */
+function readable(
+  read: (text: string) => string | undefined,
+  rule: string,
+  hint?: (text: string) => string,
+): z.ZodType<string> {
+  return z.string(rule).transform((text, context) => {
+    const value = read(text);
+    if (value === undefined) context.addIssue({ code: "custom", message: rule + (hint?.(text) ?? "") });
+    return value ?? z.NEVER;
+  });
+}
+
+/** One of some words, in any case. */
+export function choice<const Words extends readonly string[]>(words: Words): z.ZodType<Words[number]> {
+  const rule = `must be ${words.slice(0, -1).join(", ")} or ${words.at(-1) ?? ""}.`;
+  const error = ({ input }: { input?: unknown }): string =>
+    rule + (typeof input === "string" ? didYouMean(input, words) : "");
+  return z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(words, { error }));
+}
+
+/** A single value is a list of one. */
+export function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.preprocess((value) => (Array.isArray(value) ? (value as unknown[]) : [value]), z.array(item));
+}
+
+/** A map whose values may be null, to take an inherited key away. */
+export function map<T>(
+  key: z.ZodType<string, string>,
+  value: z.ZodType<T>,
+  example: string,
+): z.ZodType<Record<string, T | null | undefined>> {
+  return z.record(key, value.nullish(), `must be a map, such as { ${example} }`);
+}
+
+export function asFlag(value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  return /^(true|yes|on)$/i.test(value) ? true : /^(false|no|off)$/i.test(value) ? false : value;
+}
+
+export const flag = z.preprocess(asFlag, field.flag);
+
+export const count = z.preprocess(
+  (value) => (typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value),
+  z.int32("must be a whole number").min(0, "must be 0 or more"),
+);
+
+export const quantity = deferrable(
+  readable(
+    (text) => {
+      const parsed = parseQuantity(text.trim());
+      return parsed && formatQuantity(parsed);
+    },
+    "must be a quantity of 0 or more, such as 4, 0.5, 500m or 8Gi",
+    (text) =>
+      /^[\d.]+\s*[kmgtp]i?b?$/i.test(text)
+        ? ". The units are m, k, M, G, T and Ki, Mi, Gi, Ti, with no space and no B"
+        : "",
+  ),
+);
+
+const noVariable = (text: string): string =>
+  text.includes(STACK_VARIABLE) ? `. ${STACK_VARIABLE} is filled in only in the keys of namespaces` : "";
+
+/** To YAML, `- group: x` with a space is a map. */
+function asSubjectText(value: unknown): unknown {
+  const [entry, ...rest] = isRecord(value) ? Object.entries(value) : [];
+  return typeof entry?.[1] === "string" && rest.length === 0 ? `${entry[0]}:${entry[1]}` : value;
+}
+
+export const subject = deferrable(
+  readable(
+    (text) => {
+      const parsed = parseSubject(text);
+      return parsed && formatSubject(parsed);
+    },
+    "must be user:NAME, group:NAME or serviceAccount:NAMESPACE/NAME",
+    noVariable,
+  ).refine(
+    (text) => !/,\s*(user|group|serviceAccount):/i.test(text),
+    "holds several subjects. Write them as a list: [user:a, group:b]",
+  ),
+  asSubjectText,
+);
+
+export const peer = deferrable(
+  readable(
+    parsePeer,
+    "must be a namespace's name, or a CIDR with no bits set past its prefix, such as 10.0.0.0/8",
+    noVariable,
+  ),
+);
+
+export const podSecurityVersion = z.preprocess(
+  (value) => (typeof value === "string" ? value.toLowerCase().replace(/^(?=\d)/, "v") : value),
+  z
+    .string('must be text, such as "v1.30". Quote it')
+    .regex(/^(latest|v1\.(0|[1-9]\d*))$/, "must be latest, or a version such as v1.34"),
+);
+
+export const roleName = z
+  .string("must be a ClusterRole's name")
+  .regex(/^(?!\.\.?$)[^/%\s]{1,245}$/, "must be a ClusterRole's name, with no space, / or %");
+
+const CONTAINER_RESOURCES = ["cpu", "memory", "ephemeral-storage"];
+const COUNTED_RESOURCES = [
+  ...["pods", "services", "services.nodeports", "services.loadbalancers", "secrets", "configmaps"],
+  ...["persistentvolumeclaims", "replicationcontrollers", "resourcequotas"],
+];
+const QUOTA_RESOURCES = [
+  ...CONTAINER_RESOURCES.flatMap((name) => [`requests.${name}`, `limits.${name}`, name]),
+  "requests.storage",
+  ...COUNTED_RESOURCES,
+];
+
+function resourceName(known: readonly string[], hugePages: RegExp, examples: string): z.ZodType<string, string> {
+  const valid = (name: string): boolean =>
+    known.includes(name) || (field.isQualifiedName(name) && (name.includes("/") || hugePages.test(name)));
+  return z.string().refine(valid, {
+    error: ({ input }) =>
+      `Kubernetes knows no such resource here.${didYouMean(String(input), known) || ` Write a name such as ${examples}`}`,
+  });
+}
+
+export const containerQuantities = map(
+  resourceName(CONTAINER_RESOURCES, /^hugepages-/, "cpu or memory"),
+  quantity,
+  "cpu: 500m",
+);
+
+export const quotaQuantities = map(
+  resourceName(QUOTA_RESOURCES, /^(requests\.)?hugepages-/, "requests.cpu, limits.memory, pods or count/jobs.batch"),
+  quantity,
+  "requests.cpu: 4",
+).superRefine((quota, context) => {
+  for (const [name, value] of Object.entries(quota)) {
+    const counted = COUNTED_RESOURCES.includes(name) || name.startsWith("count/");
+    if (counted && typeof value === "string" && (parseQuantity(value)?.millis ?? 0n) % 1000n !== 0n) {
+      context.addIssue({ code: "custom", path: [name], message: "counts objects, so it must be a whole number" });
+    }
+  }
+});

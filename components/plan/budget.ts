@@ -1,0 +1,56 @@
+import { own } from "../../providers/util/data";
+import { someOf } from "../../providers/util/text";
+import type { Quantities } from "../settings";
+import { formatQuantity, type Quantity, quantityIn } from "./quantity";
+import type { PlanText, Report } from "./report";
+
+export interface Spender {
+  name: string;
+  quota?: Quantities<PlanText>;
+  /** Its settings have a problem that is reported already, and that may be why a quota is missing. */
+  damaged: boolean;
+  locate(): string;
+}
+
+/** To a quota, `cpu` and `requests.cpu` are one resource. */
+function spellings(resource: string): string[] {
+  const bare = /^(?:requests\.)?(cpu|memory|ephemeral-storage|hugepages-.*)$/.exec(resource)?.[1];
+  return bare === undefined ? [resource] : [bare, `requests.${bare}`];
+}
+
+const byValue = (a: Quantity, b: Quantity): number => Number(a.millis - b.millis);
+
+/** Holds one line of a tenant's budget against the quotas of its namespaces. */
+export function checkBudget(
+  budget: { tenant: string; resource: string; cap: unknown; locate(): string },
+  spenders: readonly Spender[],
+  report: Report,
+): void {
+  const { tenant, resource } = budget;
+  const cap = quantityIn(budget.cap);
+  const shares: (Quantity & { name: string })[] = [];
+  let hidden = cap === undefined;
+  for (const spender of spenders) {
+    const given = spellings(resource).flatMap((key) => own(spender.quota, key) ?? []);
+    const [least] = given.flatMap((value) => quantityIn(value) ?? []).sort(byValue);
+    if (least !== undefined) shares.push({ ...least, name: spender.name });
+    else if (given.length > 0) hidden = true;
+    else if (!spender.damaged) {
+      report.problem(
+        spender.locate(),
+        `tenant "${tenant}" has a budget for ${resource}, and this namespace has no quota for it, so it could use any amount. Add ${resource} to its quota, or give it a profile that has it`,
+      );
+    }
+  }
+  const millis = shares.reduce((sum, share) => sum + share.millis, 0n);
+  if (cap !== undefined && millis > cap.millis) {
+    const show = (amount: bigint): string => formatQuantity({ millis: amount, notation: cap.notation });
+    const listed = shares.sort((a, b) => byValue(b, a)).map((share) => `${share.name} ${formatQuantity(share)}`);
+    report.problem(
+      budget.locate(),
+      `the quotas of tenant "${tenant}" add up to ${show(millis)} ${resource}, which is ${show(millis - cap.millis)} over its budget of ${show(cap.millis)}: ${someOf(listed, 20)}. Lower a quota, or raise the budget`,
+    );
+  } else if (hidden) {
+    report.warn(budget.locate(), "this budget is not checked in full, since it or a quota is a secret or an output");
+  }
+}

@@ -1,0 +1,81 @@
+import type { z } from "zod";
+import { type Path, type Problem, problemsOf } from "../../providers/schema/objects";
+import { isRecord, own } from "../../providers/util/data";
+import { ENTRY_SCHEMAS, defaultsSchema, type Entry, type NamedSection } from "../config/schema";
+import type { Report, Source } from "./report";
+
+/** One entry of one source, after the schema. */
+export interface Layer {
+  /** Without the settings that have a problem, so that the rest can still be checked. */
+  value: Entry;
+  damaged: boolean;
+  locate(path?: Path): string;
+}
+
+/** All that the sources declare, in their order. A name that several of them declare has several layers. */
+export type Declarations = Record<NamedSection, Map<string, Layer[]>> & { defaults: Layer[] };
+
+export function valueAt(tree: unknown, path: Path): unknown {
+  return path.reduce(
+    (value, step) =>
+      isRecord(value) || Array.isArray(value) ? own(value as Record<string, unknown>, String(step)) : undefined,
+    tree,
+  );
+}
+
+const NOT_PLAIN = "cannot be a secret or an output, since it decides which resources there are. Give a plain value";
+
+/** The problems of a failed parse. A secret or an output in the wrong place is called that. */
+export function problemsIn(given: unknown, error: z.ZodError | undefined): Problem[] {
+  return (error === undefined ? [] : problemsOf(error)).map(({ path, message }) => {
+    const misplaced = typeof valueAt(given, path) === "symbol" && message.startsWith("must be");
+    return { path, message: misplaced ? NOT_PLAIN : message };
+  });
+}
+
+function parseLayer(schema: z.ZodType<Entry>, source: Source, at: Path, report: Report): Layer {
+  const locate = (path: Path = []): string => source.locate([...at, ...path]);
+  const given = valueAt(source.data, at) ?? {};
+  const { data, error } = schema.safeParse(given);
+  if (data !== undefined) return { value: data, damaged: false, locate };
+  const problems = problemsIn(given, error);
+  for (const { path, message } of problems) report.problem(locate(path), message);
+  const sound = Object.entries(isRecord(given) ? given : {}).filter(
+    ([key]) => !problems.some(({ path }) => path[0] === key),
+  );
+  return { value: schema.safeParse(Object.fromEntries(sound)).data ?? {}, damaged: true, locate };
+}
+
+/** Parses each entry on its own, so that one bad entry hides no problem of another. */
+export function gather(sources: readonly Source[], report: Report): Declarations {
+  const found: Declarations = {
+    defaults: [],
+    profiles: new Map(),
+    templates: new Map(),
+    tenants: new Map(),
+    namespaces: new Map(),
+  };
+  for (const source of sources) {
+    found.defaults.push(parseLayer(defaultsSchema, source, ["defaults"], report));
+    for (const section of Object.keys(ENTRY_SCHEMAS) as NamedSection[]) {
+      const entries = valueAt(source.data, [section]) ?? {};
+      if (!isRecord(entries)) {
+        const message =
+          'must be a map: write each name as a key, "name:", with its settings below it and no dash before it';
+        report.problem(source.locate([section]), typeof entries === "symbol" ? NOT_PLAIN : message);
+        report.incomplete = true;
+        continue;
+      }
+      for (const name of Object.keys(entries)) {
+        const layer = parseLayer(ENTRY_SCHEMAS[section], source, [section, name], report);
+        found[section].set(name, [...(found[section].get(name) ?? []), layer]);
+      }
+    }
+  }
+  return found;
+}
+
+/** Where the value that wins at `path` is written, if a layer has one. */
+export function locateWinner(layers: readonly Layer[], path: Path): string | undefined {
+  return layers.findLast((layer) => valueAt(layer.value, path) != null)?.locate(path);
+}

@@ -1,0 +1,35 @@
+import type { Problem } from "../../providers/schema/objects";
+import { own } from "../../providers/util/data";
+import type { Limits } from "../settings";
+import { quantityIn } from "./quantity";
+
+/** Fills in what the API server would: a default from max, and a default request from the default or else from min. */
+export function withServerDefaults<Text>(limits: Limits<Text>): Limits<Text> {
+  const defaults = { ...limits.max, ...limits.default };
+  return { ...limits, default: defaults, defaultRequest: { ...limits.min, ...defaults, ...limits.defaultRequest } };
+}
+
+const ASCENDING = ["min", "defaultRequest", "default", "max"] as const;
+
+/** What the API server would refuse in a LimitRange. */
+export function limitProblems(limits: Limits<unknown>): Problem[] {
+  const resources = new Set(
+    [...ASCENDING, "maxLimitRequestRatio" as const].flatMap((key) => Object.keys(limits[key] ?? {})),
+  );
+  return [...resources].flatMap((resource) => {
+    const millis = (key: keyof Limits): bigint | undefined => quantityIn(own(limits[key], resource))?.millis;
+    const problem = (key: keyof Limits, message: string): Problem => ({ path: ["limits", key, resource], message });
+    const given = ASCENDING.filter((key) => millis(key) !== undefined);
+    const problems = given.flatMap((key, index) => {
+      const next = given[index + 1];
+      if (next === undefined || (millis(key) ?? 0n) <= (millis(next) ?? 0n)) return [];
+      return [problem(key, `is above limits.${next}.${resource}. Keep the order ${ASCENDING.join(" <= ")}`)];
+    });
+    const [ratio, min, max] = [millis("maxLimitRequestRatio"), millis("min"), millis("max")];
+    if (ratio === undefined) return problems;
+    if (ratio < 1000n || (min !== undefined && max !== undefined && ratio * min > max * 1000n)) {
+      problems.push(problem("maxLimitRequestRatio", "must be at least 1, and at most max divided by min"));
+    }
+    return problems;
+  });
+}

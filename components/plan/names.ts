@@ -1,0 +1,14 @@
+import { dnsSafe } from "../../providers/schema/fields";
+import { shortHash } from "../../providers/util/data";
+
+export const STACK_VARIABLE = "${stack}";
+const LONGEST = 63;
+const HASH_LENGTH = 8;
+
+/** Fills `${stack}` in. A result past 63 characters is cut, and ends in a hash of the whole. */
+export function expandName(written: string, stack: string): string {
+  if (!written.includes(STACK_VARIABLE)) return written;
+  const name = written.replaceAll(STACK_VARIABLE, dnsSafe(stack) || shortHash(stack, HASH_LENGTH));
+  if (name.length <= LONGEST) return name;
+  return `${name.slice(0, LONGEST - HASH_LENGTH - 1).replace(/-+$/, "")}-${shortHash(name, HASH_LENGTH)}`;
+}

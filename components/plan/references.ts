@@ -1,0 +1,34 @@
+import type { Declarations } from "./declarations";
+import type { Reference } from "./specs";
+
+/** Collects the names that the cluster must have, each with its first use. */
+export class References {
+  private readonly found = new Map<string, Reference>();
+  private readonly declared: Record<Reference["kind"], string[]>;
+
+  constructor({ templates, tenants }: Declarations) {
+    const accounts = [...tenants].filter(
+      ([, layers]) => layers.findLast(({ value }) => value.kiosk !== undefined)?.value.kiosk,
+    );
+    this.declared = {
+      ClusterRole: [],
+      Namespace: [],
+      Template: [...templates.keys()],
+      Account: accounts.map(([name]) => name),
+    };
+  }
+
+  declares(kind: Reference["kind"], name: string): boolean {
+    return this.declared[kind].includes(name);
+  }
+
+  use(kind: Reference["kind"], name: string, locate: () => string): void {
+    const key = `${kind}/${name}`;
+    if (this.found.has(key) || this.declares(kind, name)) return;
+    this.found.set(key, { kind, name, where: locate(), declared: this.declared[kind] });
+  }
+
+  list(): Reference[] {
+    return [...this.found.values()];
+  }
+}
