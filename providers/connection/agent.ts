@@ -35,12 +35,8 @@ type Connect = (options: object, done: (error: Error | null, socket?: Duplex) =>
 async function tunnelAgent(server: URL, proxy: URL, options: https.AgentOptions): Promise<http.Agent> {
   const { HttpProxyAgent, HttpsProxyAgent } = await import("hpagent");
   // hpagent wants the proxy's IPv6 address without brackets, and the server's with them.
-  const { protocol, port, username, password } = proxy;
-  const settings = {
-    ...options,
-    proxy: { protocol, hostname: hostOf(proxy), port, username, password } as URL,
-    proxyRequestOptions: { rejectUnauthorized: true },
-  };
+  const proxyRequestOptions = { hostname: hostOf(proxy), rejectUnauthorized: true };
+  const settings = { ...options, proxy, proxyRequestOptions };
   const agent = server.protocol === "https:" ? new HttpsProxyAgent(settings) : new HttpProxyAgent(settings);
   const tunnel = agent as unknown as { createConnection: Connect };
   const connect = tunnel.createConnection.bind(agent);

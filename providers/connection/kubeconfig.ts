@@ -74,7 +74,7 @@ function describeFault(error: unknown): string {
 
 /** Like kubectl, reads the first document alone. */
 function parseYaml(content: string): unknown {
-  const [document] = parseAllDocuments(content, { merge: true, uniqueKeys: false });
+  const [document] = parseAllDocuments(content.replace(/\r\n?/g, "\n"), { merge: true, uniqueKeys: false });
   if (document?.errors[0] !== undefined) throw document.errors[0];
   return document?.toJS({ maxAliasCount: 10_000 });
 }

@@ -80,6 +80,7 @@ test.each<Case>([
     { "0/token": sandbox.users["dev-b"].token },
   ],
   ["CRLF", [text.replaceAll("\n", "\r\n")], "dev-a"],
+  ["CR alone", [text.replaceAll("\n", "\r")], "dev-a"],
   ["a byte-order mark", [`\uFEFF${text}`], "dev-a"],
   ["UTF-16, as PowerShell writes it", [Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`, "utf16le")], "dev-a"],
   ["JSON with tabs", [JSON.stringify(A, null, "\t")], "dev-a"],
