@@ -12,14 +12,23 @@ export const KINDS = ["ProjectRequest", "Space", "Namespace", "NamespaceLabels"]
 export type Kind = (typeof KINDS)[number];
 export type GuardKind = "ClusterPin" | "RemovalHold" | "KioskClaim";
 
+/** Ends the name of the resource that holds a project's labels. No namespace has a slash in its name. */
+export const LABELS_SUFFIX = "/labels";
+
+export function typeToken(kind: Kind | GuardKind): string {
+  return `pulumi-nodejs:dynamic/tenancy:${kind}`;
+}
+
 /** What a component knows of a resource's place among the others. */
 export interface Hints {
   /** Guardrails are written into this namespace, so every run checks that it is still the same one. */
   guarded?: boolean;
   /** These labels are on a project of the same program, and are out of sight when it is. */
   onProject?: boolean;
-  /** The account may be made in this run, so its rights can arrive late. */
-  newAccount?: boolean;
+  /** This project's labels are in a resource of their own, called as it is with LABELS_SUFFIX. */
+  withLabels?: boolean;
+  /** It depends on nothing that could make its namespace or account first. Not stored. */
+  standalone?: boolean;
 }
 
 /** The hidden input `__tenancy`: a dynamic provider is not told which resource a call is about. */
@@ -28,8 +37,6 @@ export interface Meta<K = Kind> extends Hints {
   kind: K;
   organization: string;
   urn: string;
-  /** It depends on nothing that could make its namespace or account first. Not stored. */
-  standalone?: boolean;
 }
 
 /** The inputs of the four resources. Each kind takes a part of them. */

@@ -58,24 +58,23 @@ function without(holds: readonly Hold[], owner: Owner): Hold[] {
 
 function release({ live, holds, claim }: Slot, owner: Owner): Slot {
   const top = holds.at(-1) ?? (claim && { by: owner, was: claim.was, sum: checksum(claim.value) });
-  const restore = top?.by === owner && top.sum === checksum(live);
+  // A project's ledger is written ahead of its keys, so after a crash the value can still be the one in state.
+  const restore = top?.by === owner && (top.sum === checksum(live) || claim?.value === live);
   return { live: restore ? top.was : live, holds: without(holds, owner) };
 }
 
 function take({ live, holds, claim }: Slot, owner: Owner, value: string): Slot {
   const mine = holds.find((hold) => hold.by === owner);
   const sum = checksum(value);
-  if (mine?.sum === sum && live === value) return { live, holds, claim: { value, was: mine.was } };
+  if (mine?.sum === sum && live === value) return { live, holds, claim: { value, was: (holds[0] ?? mine).was } };
   const top = holds.at(-1);
   const earlier = top === undefined ? claim : top === mine ? mine : undefined;
   const was = earlier === undefined ? live : earlier.was;
   // A key that already had our value needs no record on the cluster, so adopting a namespace writes nothing to it.
   const silent = top === undefined && live === value && was === value;
-  return {
-    live: value,
-    holds: silent ? [] : [...without(holds, owner), { by: owner, was, sum }],
-    claim: { value, was },
-  };
+  const next = silent ? [] : [...without(holds, owner), { by: owner, was, sum }];
+  // State is consulted only when no hold is left, so it remembers the value from before all of them.
+  return { live: value, holds: next, claim: { value, was: next[0] === undefined ? was : next[0].was } };
 }
 
 function conflictIn({ live, holds, claim }: Slot, owner: Owner, value: string): Pick<Conflict, "holder"> | undefined {

@@ -1,0 +1,7 @@
+name: tenancy
+description: Namespaces as code
+main: index.ts
+runtime:
+  name: nodejs
+  options:
+    tsconfig: tsconfig.program.json

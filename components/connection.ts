@@ -1,0 +1,102 @@
+import { getVersion } from "@pulumi/kubernetes/utilities";
+import * as pulumi from "@pulumi/pulumi";
+import { FIELD_MANAGER } from "../providers/connection/api";
+import type { Survey } from "../providers/guards/cluster-pin";
+import type { Entry } from "../providers/guards/foresight";
+import type { Reference } from "../providers/guards/references";
+import { ClusterPin } from "../providers/guards/resources";
+import type { ClusterInput } from "../providers/stub";
+import { isRecord, shortHash, type StringMap } from "../providers/util/data";
+
+/** Lets our objects take over what stands there, and keeps a run from conflicting with a lost one before it. */
+export const APPLY_ANNOTATIONS: StringMap = {
+  "pulumi.com/patchForce": "true",
+  "pulumi.com/patchFieldManager": FIELD_MANAGER,
+};
+
+/** The SDK's own class drops settings that its version does not know, and takes others from the environment. */
+class KubernetesProvider extends pulumi.ProviderResource {
+  constructor(name: string, kubeconfig: pulumi.Output<string>, opts: pulumi.ResourceOptions) {
+    const settings = {
+      kubeconfig,
+      // With one identifier a new address replaces nothing. The pin makes sure that it is the same cluster.
+      clusterIdentifier: "pulumi-tenancy",
+      enableServerSideApply: "true",
+      upsertExistingObjects: "true",
+      deleteUnreachable: "false",
+      skipUpdateUnreachable: "false",
+      kubeClientSettings: JSON.stringify({ qps: 500, burst: 1000 }),
+    };
+    super("kubernetes", name, settings, { ...opts, version: getVersion() });
+  }
+}
+
+interface ConnectionOptions {
+  parent?: pulumi.Resource;
+  references?: Reference[];
+  /** Every namespace is declared in the turn that makes the connection. */
+  complete?: boolean;
+  /** Nothing else in the program could make what the references name. */
+  standalone?: boolean;
+}
+
+/** The pin and the @pulumi/kubernetes provider that components share on one cluster. */
+export class Connection {
+  readonly pin: ClusterPin;
+  private readonly entries: Entry[] = [];
+  private provider?: pulumi.ProviderResource;
+
+  constructor(
+    private readonly name: string,
+    readonly cluster: ClusterInput | undefined,
+    private readonly options: ConnectionOptions,
+  ) {
+    const { parent, references = [], complete = false, standalone } = options;
+    // The namespaces depend on the pin, so they are declared after it, in the same turn.
+    const survey = Promise.resolve().then((): Survey => ({ entries: [...this.entries], references, complete }));
+    this.pin = new ClusterPin(name, { cluster, survey }, { parent, hints: { standalone } });
+  }
+
+  declare(entry: Entry): void {
+    this.entries.push(entry);
+  }
+
+  /** Made on first use, so a stack without guardrails needs no plugin. */
+  get kubernetes(): pulumi.ProviderResource {
+    if (this.provider !== undefined) return this.provider;
+    const kubeconfig = pulumi.all([this.pin.kubeconfig, this.pin.unpinnable]).apply(([text, problem]) => {
+      if (problem) throw new pulumi.RunError(problem);
+      return text;
+    });
+    return (this.provider = new KubernetesProvider(this.name, kubeconfig, { parent: this.options.parent }));
+  }
+}
+
+/** Whether a value holds no output or promise, at any depth. */
+export function isPlain(value: unknown): boolean {
+  if (pulumi.Output.isInstance(value) || value instanceof Promise) return false;
+  return typeof value !== "object" || value === null || Object.values(value).every(isPlain);
+}
+
+/** For each run of a program, since one process can make several through the Automation API. */
+const shared = new WeakMap<object, Map<string, Connection>>();
+
+/** Components with the same plain `cluster` share a connection, as each provider is a process of its own. */
+export function connectionFor(cluster: ClusterInput | undefined, name: string, parent: pulumi.Resource): Connection {
+  if (!isPlain(cluster)) return new Connection(name, cluster, { parent });
+  const run = pulumi.runtime.getStackResource() ?? Connection;
+  const connections = shared.get(run) ?? new Map<string, Connection>();
+  const { context, server, tokenEnv, inCluster } = isRecord(cluster)
+    ? (cluster as Record<string, unknown>)
+    : ({} as Record<string, unknown>);
+  const key = `cluster-${shortHash(JSON.stringify([context, server, tokenEnv, inCluster]), 8)}`;
+  const connection = connections.get(key) ?? new Connection(key, cluster, {});
+  shared.set(run, connections.set(key, connection));
+  return connection;
+}
+
+/** The options of a component, with the connection of the Tenancy that makes it. */
+export interface ComponentOptions extends pulumi.ComponentResourceOptions {
+  /** @internal */
+  connection?: Connection;
+}

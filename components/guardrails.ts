@@ -1,0 +1,148 @@
+import { LimitRange } from "@pulumi/kubernetes/core/v1/limitRange";
+import { ResourceQuota } from "@pulumi/kubernetes/core/v1/resourceQuota";
+import { NetworkPolicy } from "@pulumi/kubernetes/networking/v1/networkPolicy";
+import { RoleBinding } from "@pulumi/kubernetes/rbac/v1/roleBinding";
+import * as pulumi from "@pulumi/pulumi";
+import { find, NAMESPACES } from "../providers/connection/api";
+import { connect } from "../providers/connection/client";
+import { messageOf } from "../providers/errors";
+import type { Entry } from "../providers/guards/foresight";
+import { STACK_ANNOTATION } from "../providers/guards/kiosk-claim";
+import { storedCluster } from "../providers/stub";
+import type { StringMap } from "../providers/util/data";
+import { APPLY_ANNOTATIONS, type Connection } from "./connection";
+import { plainly } from "./messages";
+import { isUnset, type TenantNamespaceArgs } from "./namespace-args";
+import { bindingName, limitRangeSpec, needsPolicy, networkPolicySpec, quotaSpec, subjectsOf } from "./plan/manifests";
+import type { Limits, Quantities } from "./settings";
+import { transformed } from "./transform";
+
+const OUR_NAME = "tenancy";
+
+/** Where a namespace's guardrails go. */
+export interface Place {
+  childName: string;
+  namespace: pulumi.Output<string>;
+  connection: Connection;
+  parent: pulumi.Resource;
+}
+
+export interface Guardrails {
+  quota?: pulumi.Output<ResourceQuota>;
+  limits?: pulumi.Output<LimitRange>;
+  policy?: NetworkPolicy;
+  /** By role. */
+  bindings: Record<string, RoleBinding>;
+}
+
+/** As on the cluster: `ORGANIZATION/PROJECT/STACK`. */
+export function thisStack(): string {
+  return `${pulumi.getOrganization()}/${pulumi.getProject()}/${pulumi.getStack()}`;
+}
+
+export function restrictedIn({ quota, limits }: TenantNamespaceArgs): Entry["restricted"] {
+  return [...(isUnset(quota) ? [] : ["resourcequotas" as const]), ...(isUnset(limits) ? [] : ["limitranges" as const])];
+}
+
+function rolesIn({ access = {} }: TenantNamespaceArgs): [string, pulumi.Input<pulumi.Input<string>[]>][] {
+  return Object.entries(access).filter(([, subjects]) => !isUnset(subjects));
+}
+
+export function hasGuardrails(args: TenantNamespaceArgs): boolean {
+  return restrictedIn(args).length > 0 || needsPolicy(args.network) || rolesIn(args).length > 0;
+}
+
+interface Common {
+  metadata: { name: string; namespace: pulumi.Output<string>; annotations: StringMap };
+  opts: pulumi.CustomResourceOptions;
+}
+
+function commonTo({ namespace, connection, parent }: Place, name: string): Common {
+  return {
+    metadata: { name, namespace, annotations: { ...APPLY_ANNOTATIONS } },
+    opts: { parent, provider: connection.kubernetes },
+  };
+}
+
+/**
+ * A quota or limit range. Under a name of the user's choice it may have been there before us, and then it stays when
+ * we go. That is a resource option, so the resource is made after a look at the cluster.
+ */
+function quotaLike<R>(
+  place: Place,
+  resource: string,
+  name: string | undefined,
+  make: (common: Common) => R,
+): pulumi.Output<R> {
+  if (name === undefined) return pulumi.output(make(commonTo(place, OUR_NAME))) as pulumi.Output<R>;
+  const common = commonTo(place, name);
+  const made = pulumi
+    .all([place.namespace, storedCluster(place.connection.cluster)])
+    .apply(async ([namespace, cluster]) => {
+      const lookup = await find(connect(cluster), `${NAMESPACES}/${namespace}/${resource}/${name}`).catch(
+        (error: unknown) => {
+          throw new pulumi.RunError(messageOf(error));
+        },
+      );
+      const ours =
+        lookup.is === "found"
+          ? lookup.value.metadata.annotations?.[STACK_ANNOTATION] !== undefined
+          : lookup.is === "absent";
+      if (ours) common.metadata.annotations[STACK_ANNOTATION] = thisStack();
+      else common.opts.retainOnDelete = true;
+      return make(common);
+    });
+  return pulumi.unsecret(made) as pulumi.Output<R>;
+}
+
+function makeQuota(place: Place, { quota, names, transform }: TenantNamespaceArgs): Guardrails["quota"] {
+  if (isUnset(quota)) return undefined;
+  const spec = (pulumi.output(quota) as pulumi.Output<Quantities>).apply(plainly(quotaSpec));
+  return quotaLike(place, "resourcequotas", names?.quota, ({ metadata, opts }) => {
+    return new ResourceQuota(...transformed(transform?.quota, place.childName, { metadata, spec }, opts));
+  });
+}
+
+function makeLimits(place: Place, { limits, names, transform }: TenantNamespaceArgs): Guardrails["limits"] {
+  if (isUnset(limits)) return undefined;
+  const spec = (pulumi.output(limits) as pulumi.Output<Limits>).apply(plainly(limitRangeSpec));
+  return quotaLike(place, "limitranges", names?.limits, ({ metadata, opts }) => {
+    return new LimitRange(...transformed(transform?.limits, place.childName, { metadata, spec }, opts));
+  });
+}
+
+function makePolicy(place: Place, { network, tenantNamespaces, transform }: TenantNamespaceArgs): Guardrails["policy"] {
+  if (!needsPolicy(network)) return undefined;
+  const known = pulumi.output({
+    network,
+    tenantNamespaces,
+    namespace: place.namespace,
+    openshift: place.connection.pin.openshift,
+  });
+  const spec = known.apply(
+    plainly(({ network: rules, ...where }) => networkPolicySpec(rules, where) ?? { podSelector: {} }),
+  );
+  const { metadata, opts } = commonTo(place, OUR_NAME);
+  return new NetworkPolicy(...transformed(transform?.policy, place.childName, { metadata, spec }, opts));
+}
+
+/** Everything but the bindings, as dependencies. */
+export function fencesOf({ quota, limits, policy }: Omit<Guardrails, "bindings">): pulumi.Input<pulumi.Resource>[] {
+  return [quota, limits, policy].filter((fence) => fence !== undefined);
+}
+
+/** Makes what the settings ask for. Nobody is let in before the fences and the resources in `after` stand. */
+export function makeGuardrails(place: Place, args: TenantNamespaceArgs, after: pulumi.Resource[]): Guardrails {
+  const fences = { quota: makeQuota(place, args), limits: makeLimits(place, args), policy: makePolicy(place, args) };
+  const bindings = rolesIn(args).map(([role, given]) => {
+    const { metadata, opts } = commonTo(place, bindingName(role));
+    const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: role };
+    const binding = { metadata, roleRef, subjects: pulumi.output(given).apply(plainly(subjectsOf)) };
+    const options = { ...opts, dependsOn: [...after, ...fencesOf(fences)], retainOnDelete: false };
+    return [
+      role,
+      new RoleBinding(...transformed(args.transform?.binding, `${place.childName}/${role}`, binding, options)),
+    ] as const;
+  });
+  return { ...fences, bindings: Object.fromEntries(bindings) };
+}

@@ -1,0 +1,13 @@
+import * as pulumi from "@pulumi/pulumi";
+import { TenancyError } from "../providers/errors";
+
+/** Wraps a function so that Pulumi shows our errors without a stack trace. */
+export function plainly<A extends unknown[], R>(work: (...args: A) => R): (...args: A) => R {
+  return (...args) => {
+    try {
+      return work(...args);
+    } catch (error) {
+      throw error instanceof TenancyError ? new pulumi.RunError(error.message) : error;
+    }
+  };
+}

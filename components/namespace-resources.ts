@@ -1,0 +1,75 @@
+import * as pulumi from "@pulumi/pulumi";
+import { Namespace, NamespaceLabels, type NamespaceResource, ProjectRequest, Space } from "../providers/resources";
+import { DESCRIPTION, DISPLAY_NAME } from "../providers/schema/fields";
+import { type Hints, type Kind, KINDS, LABELS_SUFFIX, typeToken } from "../providers/state";
+import { compact, type StringMap } from "../providers/util/data";
+import { plainly } from "./messages";
+import { isUnset, type TenantNamespaceArgs } from "./namespace-args";
+import { podSecurityLabels } from "./plan/manifests";
+import type { NamespaceKind } from "./settings";
+import { transformed } from "./transform";
+
+export const RESOURCE_KINDS: Record<NamespaceKind, Kind> = {
+  project: "ProjectRequest",
+  space: "Space",
+  namespace: "Namespace",
+  existing: "NamespaceLabels",
+};
+
+const CLASSES = { ProjectRequest, Space, Namespace, NamespaceLabels };
+
+type Keys = pulumi.Input<StringMap> | undefined;
+
+function labelsOf({ labels, podSecurity }: TenantNamespaceArgs): Keys {
+  if (podSecurity === undefined) return labels as Keys;
+  const both = pulumi.output({ labels, podSecurity });
+  return both.apply(plainly((given) => ({ ...given.labels, ...podSecurityLabels(given.podSecurity) })));
+}
+
+/** Consoles show OpenShift's two annotations on any kind of namespace, and a change of kind keeps them. */
+function annotationsOf({ annotations, displayName, description }: TenantNamespaceArgs): Keys {
+  if (displayName === undefined && description === undefined) return annotations as Keys;
+  const text = compact({ [DISPLAY_NAME]: displayName || undefined, [DESCRIPTION]: description || undefined });
+  return pulumi
+    .output({ annotations, text })
+    .apply((given) => ({ ...given.annotations, ...(given.text as StringMap) }));
+}
+
+export interface NamespaceResources {
+  namespace: NamespaceResource;
+  /** A project's, which a ProjectRequest cannot carry. */
+  labels?: NamespaceLabels;
+}
+
+/** The dynamic resources of a TenantNamespace. The kinds alias each other, so a change of kind is an update. */
+export function makeNamespace(
+  childName: string,
+  args: TenantNamespaceArgs & { name: pulumi.Input<string> },
+  opts: pulumi.CustomResourceOptions,
+  hints: Hints,
+): NamespaceResources {
+  const { name, cluster, overwrite, adopt, onRemove, account, displayName, description, transform } = args;
+  const kind = RESOURCE_KINDS[args.kind ?? "namespace"];
+  const common = { name, cluster, overwrite };
+  const keys = {
+    labels: labelsOf(args),
+    annotations: kind === "ProjectRequest" ? args.annotations : annotationsOf(args),
+  };
+  const inputs = {
+    ProjectRequest: { ...common, adopt, onRemove, displayName, description },
+    Space: { ...common, adopt, onRemove, account, ...keys },
+    Namespace: { ...common, adopt, onRemove, ...keys },
+    NamespaceLabels: { ...common, ...keys },
+  }[kind];
+  const withLabels = kind === "ProjectRequest" && !(isUnset(keys.labels) && isUnset(keys.annotations));
+  const aliases = KINDS.filter((other) => other !== kind).map((other) => ({ type: typeToken(other) }));
+  const options = { ...opts, aliases, hints: { ...hints, withLabels: withLabels || undefined } };
+  const namespace = new CLASSES[kind](...transformed(transform?.namespace, childName, inputs, options));
+  if (!withLabels) return { namespace };
+  const labelOptions = { parent: opts.parent, hints: { onProject: true } };
+  const labelArgs = { ...common, name: namespace.name, ...keys };
+  return {
+    namespace,
+    labels: new NamespaceLabels(...transformed(transform?.labels, childName + LABELS_SUFFIX, labelArgs, labelOptions)),
+  };
+}

@@ -1,0 +1,68 @@
+import * as pulumi from "@pulumi/pulumi";
+import { RemovalHold } from "../providers/guards/resources";
+import { isStandalone, type NamespaceResource } from "../providers/resources";
+import { compact } from "../providers/util/data";
+import { type ComponentOptions, connectionFor, isPlain } from "./connection";
+import { fencesOf, type Guardrails, hasGuardrails, makeGuardrails, restrictedIn } from "./guardrails";
+import { plainly } from "./messages";
+import type { TenantNamespaceArgs } from "./namespace-args";
+import { makeNamespace, RESOURCE_KINDS } from "./namespace-resources";
+import { checkSettings } from "./plan/manifests";
+import type { NamespaceKind, NamespaceSettings } from "./settings";
+
+/** Checks the settings that are known now. The others are checked where they are used. */
+function checkKnown({ name, cluster, tenantNamespaces, prefix, transform, ...settings }: TenantNamespaceArgs): void {
+  const known = Object.fromEntries(Object.entries(settings).filter(([, value]) => isPlain(value)));
+  checkSettings(typeof name === "string" ? name : "unknown", compact(known as NamespaceSettings));
+}
+
+/**
+ * One namespace of any kind, with its labels and guardrails.
+ *
+ * @example
+ * new TenantNamespace("payments-api", { kind: "project", quota: { pods: 20 }, access: { edit: ["group:payments"] } });
+ */
+export class TenantNamespace extends pulumi.ComponentResource {
+  readonly kind: NamespaceKind;
+  /** The namespace's name, once it and its guardrails stand. */
+  readonly name: pulumi.Output<string>;
+  readonly uid: pulumi.Output<string>;
+  /** The ProjectRequest, Space, Namespace or NamespaceLabels. */
+  readonly namespace: NamespaceResource;
+  readonly guardrails: Guardrails;
+
+  constructor(
+    componentName: string,
+    given: TenantNamespaceArgs = {},
+    { connection: shared, ...opts }: ComponentOptions = {},
+  ) {
+    super("tenancy:index:TenantNamespace", componentName, {}, opts);
+    const args = { ...given, name: given.name ?? componentName };
+    const { name, kind = "namespace", prefix = "", onRemove } = args;
+    if (shared === undefined) plainly(checkKnown)(args);
+    this.kind = kind;
+
+    // Named after the namespace, the children keep their URNs when the component is renamed.
+    const childName = prefix + (typeof name === "string" ? name : componentName);
+    const guarded = plainly(hasGuardrails)(args);
+    const connection = shared ?? (guarded ? connectionFor(args.cluster, childName, this) : undefined);
+    if (typeof name === "string") {
+      const deletable = kind !== "existing" && onRemove === undefined;
+      connection?.declare({ name, kind: RESOURCE_KINDS[kind], deletable, restricted: restrictedIn(args) });
+    }
+    const hints = { guarded: guarded || undefined, standalone: isStandalone([name, args.account], opts) };
+    const { namespace, labels } = makeNamespace(childName, args, { parent: this, dependsOn: connection?.pin }, hints);
+    const keys = labels === undefined ? [] : [labels];
+    const place = guarded && connection && { childName, namespace: namespace.name, connection, parent: this };
+    this.guardrails = place ? makeGuardrails(place, args, keys) : { bindings: {} };
+
+    const guards = [...keys, ...fencesOf(this.guardrails), ...Object.values(this.guardrails.bindings)];
+    if (onRemove === "refuse" && guards.length > 0) {
+      new RemovalHold(childName, { name: namespace.name }, { parent: this, dependsOn: guards });
+    }
+    this.namespace = namespace;
+    this.uid = namespace.uid;
+    const standing = guards.map((guard) => pulumi.output(guard).apply(({ urn }) => urn));
+    this.name = pulumi.all([namespace.name, pulumi.all(standing)]).apply(([ready]) => ready);
+  }
+}

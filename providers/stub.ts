@@ -1,0 +1,50 @@
+import * as path from "node:path";
+import * as pulumi from "@pulumi/pulumi";
+import { readNamedFile } from "./connection/resolve";
+import type { Cluster, Timeouts } from "./connection/spec";
+import { type GuardKind, type Hints, type Kind, STATE_VERSION, typeToken } from "./state";
+import { compact } from "./util/data";
+
+/**
+ * All the code that goes into state. It loads the installed package, so an upgrade shows no diff and its fixes reach
+ * refresh and delete. Changing a character of it would update every resource of every stack.
+ */
+const STUB =
+  'exports.handler=()=>require("module").createRequire(process.cwd()+"/")("pulumi-tenancy/provider").provider';
+
+/** Which cluster to reach. Each part may be an output. */
+export type ClusterInput = pulumi.Input<
+  { [K in keyof Omit<Cluster, "timeouts">]: pulumi.Input<Cluster[K]> } & {
+    timeouts?: pulumi.Input<{ [K in keyof Timeouts]: pulumi.Input<Timeouts[K]> }>;
+  }
+>;
+
+/** The form for state. An absolute path belongs to this machine, so the certificates in it are stored instead. */
+export function storedCluster(cluster: ClusterInput | undefined): pulumi.Output<Cluster | undefined> {
+  return (pulumi.output(cluster) as pulumi.Output<Cluster | null | undefined>).apply((given) => {
+    if (given == null || typeof given !== "object") return given ?? undefined;
+    const { caFile, ...rest } = compact(given);
+    if (typeof caFile !== "string" || !path.isAbsolute(caFile)) return compact(given);
+    // A bundle may also hold a private key.
+    const certificates = readNamedFile(caFile, "cluster.caFile").match(
+      /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g,
+    );
+    return { ...rest, caData: `${certificates?.join("\n") ?? ""}\n` };
+  });
+}
+
+/** The options of our own resources, with what a component knows of them. */
+export interface StubOptions extends pulumi.CustomResourceOptions {
+  /** @internal */
+  hints?: Hints;
+}
+
+/** A dynamic resource of this package. It extends CustomResource itself, since there is no closure to serialise. */
+export abstract class StubResource extends pulumi.CustomResource {
+  protected constructor(kind: Kind | GuardKind, name: string, props: pulumi.Inputs, { hints, ...opts }: StubOptions) {
+    const type = typeToken(kind);
+    const urn = pulumi.createUrn(name, type, opts.parent);
+    const meta = { version: STATE_VERSION, kind, organization: pulumi.getOrganization(), urn, ...hints };
+    super(type, name, { ...props, __tenancy: meta, __provider: STUB }, opts);
+  }
+}
