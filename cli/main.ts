@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Command } from "commander";
-import { TenancyError } from "../providers/errors";
+import { registerInit } from "./init";
 import { readManifest } from "./manifest";
-import { ignoreClosedPipes, progress } from "./output";
+import { runCommand } from "./output";
 import { registerSandbox } from "./sandbox";
 
 function createProgram(): Command {
@@ -14,15 +14,9 @@ function createProgram(): Command {
     .addHelpText("after", "\nExample:\n  tenancy init && tenancy sandbox up");
 
   // Each command loads what it needs when it runs, so that the others and --help start at once.
+  registerInit(program);
   registerSandbox(program);
   return program;
 }
 
-ignoreClosedPipes();
-createProgram()
-  .parseAsync()
-  .catch((error: unknown) => {
-    if (error instanceof TenancyError) progress(error.message);
-    else console.error(error);
-    process.exitCode = 1;
-  });
+runCommand(() => createProgram().parseAsync());

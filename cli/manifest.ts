@@ -5,8 +5,6 @@ export interface Manifest {
   name: string;
   version: string;
   description: string;
-  peerDependencies: Record<string, string>;
-  devDependencies: Record<string, string>;
 }
 
 export function readManifest(): Manifest {

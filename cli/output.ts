@@ -1,3 +1,5 @@
+import { TenancyError } from "../providers/errors";
+
 /** Writes a command's result. Standard output holds nothing else, so it can be piped or evaluated. */
 export function print(text: string): void {
   process.stdout.write(text === "" || text.endsWith("\n") ? text : `${text}\n`);
@@ -9,10 +11,20 @@ export function progress(line: string): void {
 }
 
 /** Lets a command finish its work, with its own exit code, when its reader leaves early as `head` does. */
-export function ignoreClosedPipes(): void {
+function ignoreClosedPipes(): void {
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error: NodeJS.ErrnoException) => {
       if (error.code !== "EPIPE") throw error;
     });
   }
+}
+
+/** Runs a process's work. A TenancyError is shown without its stack, and every error makes the exit code 1. */
+export function runCommand(work: () => Promise<unknown>): void {
+  ignoreClosedPipes();
+  work().catch((error: unknown) => {
+    if (error instanceof TenancyError) progress(error.message);
+    else console.error(error);
+    process.exitCode = 1;
+  });
 }

@@ -1,0 +1,78 @@
+/** One file of the starter project. */
+export interface StarterFile {
+  name: string;
+  text: string;
+  /** Other files that do the same job. If one of them exists, this one is not written. */
+  alternatives?: string[];
+}
+
+/** What the folder already has. */
+export interface Surroundings {
+  /** Whether its package.json makes `.js` files ES modules. */
+  esm: boolean;
+  hasProgram: boolean;
+}
+
+export const PROGRAM_FILES = ["index.js", "index.ts", "index.mjs", "index.cjs", "index.mts", "index.cts"];
+
+const COMMONJS_PROGRAM = `const { Tenancy, readStackConfig } = require("pulumi-tenancy");
+
+exports.namespaces = new Tenancy("tenancy", readStackConfig()).namespaces;
+`;
+
+const ESM_PROGRAM = `import { Tenancy, readStackConfig } from "pulumi-tenancy";
+
+export const namespaces = new Tenancy("tenancy", readStackConfig()).namespaces;
+`;
+
+const PROJECT = "name: tenancy\ndescription: Namespaces as code\n";
+
+const OWN_PROGRAM = `main: index.js
+runtime:
+  name: nodejs
+  options:
+    # Plain JavaScript spares every command the compiler's start-up.
+    typescript: false
+`;
+
+const DEV_STACK = `config:
+  # This stack reaches the sandbox and nothing else. Make a stack with another context for a real cluster.
+  tenancy:cluster:
+    context: tenancy-sandbox
+
+  tenancy:profiles:
+    small:
+      quota: { requests.cpu: 2, requests.memory: 4Gi, pods: 10 }
+      limits:
+        default: { cpu: 500m, memory: 512Mi }
+        defaultRequest: { cpu: 100m, memory: 128Mi }
+      podSecurity: restricted
+      network: { ingress: tenant }
+
+  tenancy:tenants:
+    shop:
+      access:
+        admin: ["user:dev-a"]
+        view: ["user:dev-b"]
+    research:
+      kiosk: { members: ["user:dev-b"] }
+
+  tenancy:namespaces:
+    shop-web: { tenant: shop, profile: small }
+    shop-api: { kind: project, tenant: shop, displayName: Shop API }
+    research-lab: { kind: space, tenant: research }
+`;
+
+export function starterFiles({ esm, hasProgram }: Surroundings): StarterFile[] {
+  return [
+    {
+      name: "Pulumi.yaml",
+      text: PROJECT + (hasProgram ? "runtime: nodejs\n" : OWN_PROGRAM),
+      alternatives: ["Pulumi.yml", "Pulumi.json"],
+    },
+    { name: "Pulumi.dev.yaml", text: DEV_STACK, alternatives: ["Pulumi.dev.yml", "Pulumi.dev.json"] },
+    { name: "index.js", text: esm ? ESM_PROGRAM : COMMONJS_PROGRAM, alternatives: PROGRAM_FILES },
+    { name: "package.json", text: `${JSON.stringify({ name: "tenancy", private: true }, null, 2)}\n` },
+    { name: ".gitignore", text: "node_modules/\n.sandbox/\n" },
+  ];
+}

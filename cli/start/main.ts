@@ -1,0 +1,36 @@
+// `npm start`: the checkout's dev stack, on a sandbox.
+import execa from "execa";
+import { TenancyError } from "../../providers/errors";
+import { type Sandbox, sandboxEnv, startSandbox } from "../../sandbox";
+import { print, progress, runCommand } from "../output";
+import { DEFAULT_SANDBOX_DIR } from "../sandbox";
+import { overview } from "./overview";
+import { seed } from "./seed";
+
+const NEXT_STEPS = `To go on:
+  eval "$(npx tenancy sandbox env)"    # points pulumi and kubectl at the sandbox
+  kubectl get namespaces --show-labels
+  pulumi up                            # after you edit Pulumi.dev.yaml
+  npx tenancy check                    # the report that a pull request gets
+
+To stop the sandbox and remove its data:
+  npx tenancy sandbox down`;
+
+async function pulumi(sandbox: Sandbox, ...args: string[]): Promise<void> {
+  const { failed } = await execa("pulumi", args, { env: sandboxEnv(sandbox), stdio: "inherit", reject: false });
+  if (failed) {
+    throw new TenancyError(
+      `"pulumi ${args.join(" ")}" failed: see above.\n` +
+        'Mend the cause and run "npm start" again. The sandbox still runs, and "npx tenancy sandbox down" removes it.',
+    );
+  }
+}
+
+runCommand(async () => {
+  const sandbox = await startSandbox({ dir: DEFAULT_SANDBOX_DIR, onProgress: progress });
+  progress(`The sandbox is ready at ${sandbox.server}`);
+  await seed(sandbox, progress);
+  await pulumi(sandbox, "stack", "select", "--create", "dev", "--non-interactive");
+  await pulumi(sandbox, "up", "--stack", "dev", "--yes", "--skip-preview");
+  print(`\nThe cluster now holds:\n${await overview(sandbox)}\n\n${NEXT_STEPS}`);
+});
