@@ -43,7 +43,8 @@ export interface StubOptions extends pulumi.CustomResourceOptions {
 export abstract class StubResource extends pulumi.CustomResource {
   protected constructor(kind: Kind | GuardKind, name: string, props: pulumi.Inputs, { hints, ...opts }: StubOptions) {
     const type = typeToken(kind);
-    const urn = pulumi.createUrn(name, type, opts.parent);
+    // As an output it would depend on the parent, which stands for all its children, this one included.
+    const urn = new Promise<string>((resolve) => pulumi.createUrn(name, type, opts.parent).apply(resolve));
     const meta = { version: STATE_VERSION, kind, organization: pulumi.getOrganization(), urn, ...hints };
     super(type, name, { ...props, __tenancy: meta, __provider: STUB }, opts);
   }
