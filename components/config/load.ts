@@ -23,6 +23,12 @@ function checkSections(source: Source, known: readonly string[], report: Report)
     report.incomplete = true;
     return;
   }
+  if (source.data.namespaces === null) {
+    report.warn(
+      source.locate(["namespaces"]),
+      'has nothing below it, as in a file that was cut short. If that is meant, write "{}" after it',
+    );
+  }
   for (const key of Object.keys(source.data)) {
     if (known.includes(key) || key.startsWith("x-") || key === "$schema") continue;
     report.problem(source.locate([key]), `unknown key "${key}".${adviceFor(key, known)}`);
@@ -32,7 +38,7 @@ function checkSections(source: Source, known: readonly string[], report: Report)
 /** What a field that is not known yet is checked as. */
 const STAND_INS = { context: "context", server: "https://server", tokenEnv: "TOKEN", caFile: "file", caData: "data" };
 
-function parseCluster(source: Source, report: Report): ClusterSpec<PlanText> | undefined {
+export function parseCluster(source: Source, report: Report): ClusterSpec<PlanText> | undefined {
   const written = valueAt(source.data, ["cluster"]);
   if (written == null) return undefined;
   let given = written;

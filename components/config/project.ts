@@ -1,11 +1,12 @@
 import { dirname } from "node:path";
 import { TenancyError } from "../../providers/errors";
 import { parseJson } from "../../providers/util/data";
+import { isSecure } from "../plan/declarations";
 import { Report, type Source } from "../plan/report";
 import type { Plan } from "../plan/specs";
 import { DeferredValues } from "./deferred";
 import { loadPlan } from "./load";
-import { findProjectFile, isSecure, readWrittenConfig, type WrittenConfig } from "./stack-files";
+import { findProjectFile, readWrittenConfig, type WrittenConfig } from "./stack-files";
 import { mapTree } from "./tree";
 
 // For commands that run outside a Pulumi program. Nothing here loads @pulumi/*.

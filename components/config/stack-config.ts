@@ -4,13 +4,13 @@ import * as pulumi from "@pulumi/pulumi";
 import { formatPath, type Path } from "../../providers/schema/objects";
 import { parseJson } from "../../providers/util/data";
 import { nearest } from "../../providers/util/text";
-import { valueAt } from "../plan/declarations";
+import { isSecure, valueAt } from "../plan/declarations";
 import { Report } from "../plan/report";
 import type { TenancyArgs } from "./args";
 import { readText } from "./files";
 import { STACK_SECTIONS } from "./schema";
 import { spellingProblems } from "./spelling";
-import { CONFIG_PREFIX, findProjectFile, isSecure, readWrittenConfig, type WrittenConfig } from "./stack-files";
+import { CONFIG_PREFIX, findProjectFile, readWrittenConfig, type WrittenConfig } from "./stack-files";
 import { mapTree } from "./tree";
 import { isInManifest } from "./yaml-data";
 

@@ -18,10 +18,6 @@ export function findProjectFile(start: string): string | undefined {
   }
 }
 
-export function isSecure(value: unknown): boolean {
-  return isRecord(value) && typeof value.secure === "string" && Object.keys(value).length === 1;
-}
-
 /** Where one section is written. */
 export interface WrittenSection {
   file: string;

@@ -30,7 +30,7 @@ export function deferrable(schema: z.ZodType<string>, prepare = asText): z.ZodTy
       for (const { message } of error?.issues ?? []) context.addIssue({ code: "custom", message });
       return data ?? z.NEVER;
     })
-    .meta({ type: ["string", "number", "boolean", "object"] });
+    .meta({ deferrable: true });
 }
 
 /** Text that `read` must understand. */

@@ -25,11 +25,19 @@ export function valueAt(tree: unknown, path: Path): unknown {
 
 const NOT_PLAIN = "cannot be a secret or an output, since it decides which resources there are. Give a plain value";
 
+const NOT_DECRYPTED = "Pulumi decrypts values only in the stack's own config. Move this setting there";
+
+/** Whether a value is Pulumi's ciphertext. */
+export function isSecure(value: unknown): boolean {
+  return isRecord(value) && typeof value.secure === "string" && Object.keys(value).length === 1;
+}
+
 /** The problems of a failed parse. A secret or an output in the wrong place is called that. */
 export function problemsIn(given: unknown, error: z.ZodError | undefined): Problem[] {
   return (error === undefined ? [] : problemsOf(error)).map(({ path, message }) => {
-    const misplaced = typeof valueAt(given, path) === "symbol" && message.startsWith("must be");
-    return { path, message: misplaced ? NOT_PLAIN : message };
+    const value = valueAt(given, path);
+    if (typeof value === "symbol" && message.startsWith("must be")) return { path, message: NOT_PLAIN };
+    return { path, message: isSecure(value) ? NOT_DECRYPTED : message };
   });
 }
 

@@ -34,7 +34,10 @@ export function checkLinks(layer: Layer, { declared, report }: Context): void {
 }
 
 /** The layers of a namespace, weakest first: defaults, profile, tenant, its own entry. */
-function layersOf(entry: Layer, { defaults, profiles, tenants }: Declarations): { layers: Layer[]; dangling: boolean } {
+export function layersOf(
+  entry: Layer,
+  { defaults, profiles, tenants }: Declarations,
+): { layers: Layer[]; dangling: boolean } {
   const follow = (key: "tenant" | "profile", from: Layer[], known: Map<string, Layer[]>): Layer[] | undefined => {
     const name = from.findLast(({ value }) => value[key] !== undefined)?.value[key];
     return name == null ? [] : known.get(name);

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import { clusterSchema } from "../../providers/connection/spec";
+import { isRecord } from "../../providers/util/data";
+import { defaultsSchema, ENTRY_SCHEMAS, filesSchema } from "./schema";
+import { CONFIG_PREFIX } from "./stack-files";
+
+// The JSON Schemas for editors, which `npm run schema` writes to schema/.
+
+type Json = Record<string, unknown>;
+
+const SECURE = {
+  type: "object",
+  properties: { secure: { type: "string" } },
+  required: ["secure"],
+  additionalProperties: false,
+};
+
+function rewrite(json: Json, replacement: Json): void {
+  for (const key of Object.keys(json)) Reflect.deleteProperty(json, key);
+  Object.assign(json, replacement);
+}
+
+/** Adds the forms that the schema accepts by preprocessing, which JSON Schema knows nothing of. */
+function forgive({ jsonSchema }: { jsonSchema: object }): void {
+  const json = jsonSchema as Json;
+  const { description, deferrable, shorthand, ...strict } = json;
+  const allow = (...forms: unknown[]): void =>
+    rewrite(json, { ...(description !== undefined && { description }), anyOf: forms });
+  if (deferrable === true) allow({ type: ["string", "number", "boolean"] }, SECURE);
+  else if (typeof shorthand === "string" && isRecord(strict.properties)) allow(strict, strict.properties[shorthand]);
+  else if (strict.type === "array") allow(strict, strict.items);
+  else if (Array.isArray(strict.enum)) {
+    const anyCase = strict.enum.join("|").replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+    allow(strict, { type: "string", pattern: `^(${anyCase})$` });
+  }
+}
+
+function convert(schema: z.ZodType): Json {
+  const { $schema, ...json } = z.toJSONSchema(schema, { target: "draft-7", io: "input", override: forgive });
+  return json;
+}
+
+const orNull = (json: Json): Json => ({ anyOf: [json, { type: "null" }] });
+
+/** Every section takes the same settings. Each is defined once, and referred to. */
+function sharedSettings(): { definitions: Json; entry: (schema: z.ZodType) => Json } {
+  const definitions: Json = {};
+  const entry = (schema: z.ZodType): Json => {
+    const json = convert(schema);
+    const properties = json.properties as Json;
+    Object.assign(definitions, properties);
+    const references = Object.keys(properties).map((key) => [key, { $ref: `#/definitions/${key}` }] as const);
+    return orNull({ ...json, properties: Object.fromEntries(references) });
+  };
+  return { definitions, entry };
+}
+
+function clusterJson(): Json {
+  const json = convert(clusterSchema);
+  const fields = Object.entries(json.properties as Record<string, Json>);
+  return {
+    ...json,
+    properties: Object.fromEntries(
+      fields.map(([key, field]) => [key, field.type === "string" ? { anyOf: [field, SECURE] } : field]),
+    ),
+  };
+}
+
+/** File names in schema/ to their content. */
+export function jsonSchemas(): Record<string, Json> {
+  const { definitions, entry } = sharedSettings();
+  const named = (schema: z.ZodType, description: string): Json => ({
+    description,
+    ...orNull({ type: "object", additionalProperties: entry(schema) }),
+  });
+  const sections = {
+    defaults: { description: "Settings for every namespace.", ...entry(defaultsSchema) },
+    profiles: named(ENTRY_SCHEMAS.profiles, "Named sets of namespace settings."),
+    templates: named(ENTRY_SCHEMAS.templates, "kiosk Templates."),
+    tenants: named(ENTRY_SCHEMAS.tenants, "Teams, each with settings for all of its namespaces."),
+    namespaces: named(ENTRY_SCHEMAS.namespaces, "The namespaces, by name. ${stack} in a name is the stack's name."),
+  };
+  const stackSections = {
+    cluster: {
+      description: "Which cluster to reach, and as whom. Left out, it follows kubectl.",
+      ...orNull(clusterJson()),
+    },
+    files: {
+      description: "YAML files with more sections, relative to the Pulumi project.",
+      ...orNull(convert(filesSchema)),
+    },
+    ...sections,
+  };
+  const config = {
+    type: "object",
+    properties: Object.fromEntries(Object.entries(stackSections).map(([key, json]) => [CONFIG_PREFIX + key, json])),
+    patternProperties: { [`^(?!${CONFIG_PREFIX})`]: {}, [`^${CONFIG_PREFIX}x-`]: {} },
+    additionalProperties: false,
+  };
+  const head = { $schema: "http://json-schema.org/draft-07/schema#", type: "object" };
+  return {
+    "stack.schema.json": {
+      ...head,
+      title: "A Pulumi stack file with pulumi-tenancy's config",
+      properties: { config: orNull(config) },
+      definitions,
+    },
+    "tenants.schema.json": {
+      ...head,
+      title: "A file in pulumi-tenancy's tenancy:files",
+      properties: sections,
+      patternProperties: { "^(x-|\\$schema$)": {} },
+      additionalProperties: false,
+      definitions,
+    },
+  };
+}

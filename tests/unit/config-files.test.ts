@@ -1,0 +1,185 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { z } from "zod";
+import { jsonSchemas } from "../../components/config/json-schema";
+import { SECRET } from "../../components/config/project";
+import { spellingProblems } from "../../components/config/spelling";
+import { CHECKOUT } from "../support/scratch";
+import { inProject, planOfFile, planOfFiles, problemsOf } from "./config-support";
+
+const TEXT = "namespaces:\n  app:\n    description: |\n      Größe\n      two\n";
+
+describe("files as people write them", () => {
+  test.each(["4711", "0123", "1.10", "1e3", "true", "no", "2026-12-25", "0x1F", "12345678901234567890"])(
+    "%s arrives as written",
+    (text) => {
+      expect(planOfFile(`namespaces:\n  app:\n    labels:\n      ${text}: ${text}\n`).namespaces[0]?.labels).toEqual({
+        [text]: text,
+      });
+    },
+  );
+
+  test.each<[string, string | Uint8Array]>([
+    ["CRLF", TEXT.replaceAll("\n", "\r\n")],
+    ["CR", TEXT.replaceAll("\n", "\r")],
+    ["a byte-order mark", `\ufeff${TEXT}`],
+    ["UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
+    ["big-endian UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
+    ["several documents", `---\nprofiles: {}\n---\n${TEXT}---\n`],
+    ["JSON", JSON.stringify(parse(TEXT), null, "\t")],
+  ])("%s", (_form, content) => {
+    expect(planOfFile(content).namespaces).toEqual([{ name: "app", kind: "namespace", description: "Größe\ntwo\n" }]);
+  });
+
+  test("anchors, merge keys, any case and single values", () => {
+    const { namespaces } = planOfFile(`
+x-base: &base { kind: Project, adopt: yes, access: { edit: Group:x } }
+namespaces:
+  one: *base
+  two:
+    adopt: False
+    <<: *base
+    access:
+      view:
+        - user: a
+`);
+    expect(namespaces).toEqual([
+      { name: "one", kind: "project", adopt: true, access: { edit: ["group:x"] } },
+      { name: "two", kind: "project", adopt: false, access: { view: ["user:a"] } },
+    ]);
+  });
+
+  test("a template's manifests keep kubectl's types, and their labels their spelling", () => {
+    const manifest =
+      '{ apiVersion: v1, kind: X, metadata: { labels: { a: 0123 } }, spec: [1, "1", true, 0644, 2026-12-25] }';
+    expect(planOfFile(`templates:\n  base:\n    manifests: ${manifest}\n`).templates[0]?.manifests).toEqual([
+      { apiVersion: "v1", kind: "X", metadata: { labels: { a: "0123" } }, spec: [1, "1", true, 420, "2026-12-25"] },
+    ]);
+  });
+
+  const bomb = Array.from({ length: 9 }, (_, level) => `x-${level + 1}: &a${level + 1} [${`*a${level},`.repeat(9)}]`);
+  test.each<[string, string | Uint8Array, RegExp]>([
+    ["nothing", "", /^a.yaml: is empty/],
+    ["comments alone", "# soon\n", /^a.yaml: is empty/],
+    ["a cut inside a map", "namespaces:\n  a: { kind: pro", /^a.yaml:2: this is not valid YAML/],
+    ["zero bytes", "namespaces:\n\0\0\0", /Save it as UTF-8/],
+    ["Latin-1", Buffer.from(TEXT, "latin1"), /Save it as UTF-8/],
+    ["tabs", "namespaces:\n\ta:\n", /^a.yaml:2: .*Use spaces/],
+    ["a repeated key", "namespaces:\n  a:\n  a:\n", /^a.yaml:3: "a" is also declared at line 2/],
+    ["the prefix", "tenancy:namespaces: {}\n", /without the prefix/],
+    ["cluster", "cluster: {}\n", /belongs in the stack's own config/],
+    ["a mistyped section", "namspaces: {}\n", /^a.yaml:1: namspaces: .*Did you mean "namespaces"/],
+    ["a list", "- a\n", /must be a map/],
+    ["a tag", "namespaces: !include b.yaml\n", /YAML tag/],
+    ["an alias of nothing", "namespaces: *all\n", /no anchor/],
+    ["an alias of itself", "x-a: &a [*a]\n", /inside its own anchor/],
+    ["an alias bomb", ["x-0: &a0 x", ...bomb].join("\n"), /more than 1,000,000 values/],
+    ["too many bytes", `# ${"x".repeat(8 * 2 ** 20)}`, /larger than 8 MiB/],
+  ])("%s is refused", (_what, content, message) => {
+    expect(problemsOf(() => planOfFile(content))).toEqual([expect.stringMatching(message)]);
+  });
+
+  test("a namespaces key with nothing below it draws a warning", () => {
+    expect(planOfFile("namespaces:\n").warnings).toEqual([expect.stringMatching(/^a.yaml:1: .*cut short/)]);
+    expect(planOfFile("namespaces: {}\n").warnings).toEqual([]);
+  });
+});
+
+describe("a stack with its files", () => {
+  test("files merge in order, each once, and the stack's own sections come last", () => {
+    const { namespaces } = planOfFiles({
+      "Pulumi.dev.yaml":
+        "config:\n  tenancy:files: [t/b.yaml, 't\\*.yaml']\n  tenancy:tenants: { t: { labels: { z: own, gone: null } } }\n",
+      "t/b.yaml": "tenants: { t: { labels: { x: b, y: b, gone: b } } }\nnamespaces: { app: { tenant: t } }",
+      "t/a.yaml": "tenants: { t: { labels: { y: a, z: a } } }",
+    });
+    expect(namespaces.map(({ labels }) => labels)).toEqual([{ x: "b", y: "a", z: "own" }]);
+  });
+
+  test("every problem names its file and line, and a missing file is one", () => {
+    const files = {
+      "Pulumi.dev.yaml":
+        "config:\n  tenancy:files:\n    - a.yaml\n    - gone.yaml\n    - none/*.yaml\n  tenancy:namespaces:\n    app:\n  tenancy:cluster:\n    context:\n",
+      "a.yaml": "namespaces:\n  app:\n    access:\n      edit:\n        - user:a\n        - bob\n",
+    };
+    expect(problemsOf(() => planOfFiles(files))).toEqual([
+      "Pulumi.dev.yaml:9: cluster.context: must not be empty.",
+      expect.stringMatching(/^Pulumi.dev.yaml:4: files\[1\]: no file matches "gone.yaml"/),
+      expect.stringMatching(/^Pulumi.dev.yaml:5: files\[2\]: no file matches/),
+      expect.stringMatching(/^a.yaml:6: namespaces.app.access.edit\[1\]: must be user:NAME/),
+      'Pulumi.dev.yaml:7: namespaces.app: namespace "app" is also declared at a.yaml:2: namespaces.app. Keep one of the two.',
+    ]);
+  });
+
+  test("a stack's section replaces the project's whole, and encrypted values are opaque", () => {
+    const plan = planOfFiles({
+      "Pulumi.yaml":
+        "name: tenancy\nstackConfigDir: stacks\nconfig:\n  tenancy:defaults: { value: { kind: project } }\n  namespaces: { value: { old: {} } }\n",
+      "stacks/Pulumi.dev.yaml":
+        "config:\n  tenancy:cluster: { server: { secure: x }, tokenEnv: T }\n  tenancy:namespaces: { app: { labels: { a: { secure: y } } } }\n",
+    });
+    expect(plan.cluster).toEqual({ server: SECRET, tokenEnv: "T" });
+    expect(plan.namespaces).toEqual([{ name: "app", kind: "project", labels: { a: SECRET } }]);
+  });
+
+  test("the commands' loader needs no Pulumi, and no glob library without a pattern", () => {
+    const script = `require(${JSON.stringify(join(CHECKOUT, "dist/components/config/project"))}).loadProjectPlan(".", "dev");
+      console.log(Object.keys(require.cache).filter((file) => /@pulumi|tinyglobby/.test(file)).length)`;
+    expect(inProject({}, (cwd) => execFileSync(process.execPath, ["-e", script], { cwd }).toString())).toBe("0\n");
+  });
+});
+
+describe("spellings that Pulumi loses", () => {
+  test.each<[string, unknown, unknown, boolean]>([
+    ["labels", 4711, "4711", true],
+    ["labels", true, "true", true],
+    ["labels", 83, "0123", false],
+    ["labels", true, "True", false],
+    ["labels", 83, undefined, false],
+    ["annotations", "2026-12-25 00:00:00 +0000 UTC", "2026-12-25", false],
+    ["quota", 1000, "1e3", true],
+    ["quota", 4, undefined, true],
+    ["quota", 8, "010", false],
+  ])("%s: %j, written %j", (setting, value, written, accepted) => {
+    const tree = (leaf: unknown) => ({ namespaces: { app: { [setting]: { key: leaf } } } });
+    expect(spellingProblems(tree(value), () => tree(written))).toHaveLength(accepted ? 0 : 1);
+  });
+});
+
+describe("the reference and the JSON Schemas", () => {
+  const read = (file: string) => readFileSync(join(CHECKOUT, file), "utf8");
+  const accepts = (schema: string, text: string) =>
+    z.fromJSONSchema(JSON.parse(read(`schema/${schema}.schema.json`))).safeParse(parse(text, { merge: true })).success;
+  const examples = [...read("docs/config.md").matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text!);
+  const named = Object.fromEntries(
+    examples.flatMap((text) => [...text.matchAll(/^# (tenants\/\S+)$/gm)].map(([, file]) => [file, text])),
+  );
+
+  test("schema/ is current: npm run schema writes it", () => {
+    for (const [name, schema] of Object.entries(jsonSchemas()))
+      expect(JSON.parse(read(`schema/${name}`))).toEqual(schema);
+  });
+
+  test("the reference has examples", () => expect(examples.length).toBeGreaterThan(5));
+
+  test.each(examples.map((text, index) => [index, text] as const))(
+    "example %i plans, and fits the schema",
+    (_index, text) => {
+      const isStack = /^config:/m.test(text);
+      const plan = isStack ? planOfFiles({ ...named, "Pulumi.dev.yaml": text }) : planOfFile(text);
+      expect(plan.warnings).toEqual([]);
+      expect(accepts(isStack ? "stack" : "tenants", text)).toBe(true);
+    },
+  );
+
+  test.each([
+    ["tenants", "namespaces: { a: { kind: Project, access: { edit: group:x }, labels: { a: 1, b: null } }, b: }", true],
+    ["tenants", "namespaces: { a: { lables: {} } }", false],
+    ["tenants", "namespaces: { a: { kind: projct } }", false],
+    ["tenants", "profiles: { a: { tenant: t } }", false],
+    ["stack", "config: { aws:region: x, tenancy:files: a.yaml }", true],
+    ["stack", "config: { tenancy:namspaces: {} }", false],
+  ])("the %s schema on %s: %s", (schema, text, valid) => expect(accepts(schema, text)).toBe(valid));
+});

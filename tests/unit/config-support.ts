@@ -1,0 +1,46 @@
+import { loadProjectPlan } from "../../components/config/project";
+import { plan } from "../../components/plan/planner";
+import { Report } from "../../components/plan/report";
+import type { Plan } from "../../components/plan/specs";
+import { TenancyError } from "../../providers/errors";
+import { formatPath } from "../../providers/schema/objects";
+import { type FileContent, removeFolder, scratchFolder, writeFiles } from "../support/scratch";
+
+/** Plans sections that are given as data, with no file involved. */
+export function planOf(data: object, stack = "dev"): Plan {
+  return plan([{ data, locate: formatPath }], stack, new Report()) as Plan;
+}
+
+/** Runs something in a scratch Pulumi project that holds these files. */
+export function inProject<T>(files: Record<string, FileContent>, run: (dir: string) => T): T {
+  const dir = scratchFolder();
+  try {
+    writeFiles(dir, { "Pulumi.yaml": "name: tenancy\nruntime: nodejs\n", ...files });
+    return run(dir);
+  } finally {
+    removeFolder(dir);
+  }
+}
+
+export function planOfFiles(files: Record<string, FileContent>): Plan {
+  return inProject(files, (dir) => loadProjectPlan(dir, "dev"));
+}
+
+/** Plans a stack whose only config is the file a.yaml. */
+export function planOfFile(content: FileContent): Plan {
+  return planOfFiles({ "Pulumi.dev.yaml": "config:\n  tenancy:files: a.yaml\n", "a.yaml": content });
+}
+
+/** The listed problems of the TenancyError that `run` must throw. */
+export function problemsOf(run: () => unknown): string[] {
+  try {
+    run();
+  } catch (error) {
+    if (!(error instanceof TenancyError)) throw error;
+    return error.message
+      .split("\n")
+      .slice(1)
+      .map((line) => line.replace(/^ {2}- /, ""));
+  }
+  throw new Error("It was accepted.");
+}
