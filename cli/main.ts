@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from "commander";
+import { registerImport } from "./import";
 import { registerInit } from "./init";
 import { readManifest } from "./manifest";
 import { runCommand } from "./output";
@@ -16,6 +17,7 @@ function createProgram(): Command {
   // Each command loads what it needs when it runs, so that the others and --help start at once.
   registerInit(program);
   registerSandbox(program);
+  registerImport(program);
   return program;
 }
 

@@ -1,0 +1,30 @@
+import { type Command, Option } from "commander";
+import type { ImportOptions } from "./import/run";
+import { stackOption, withExamples } from "./options";
+import { print, progress } from "./output";
+
+export function registerImport(program: Command): void {
+  const command = program
+    .command("import")
+    .description("print config that adopts live namespaces as they are; it only reads the cluster")
+    .argument("[name...]", "the namespaces to import")
+    .option("-l, --selector <selector>", "import the namespaces that match a label selector")
+    .addOption(
+      new Option("--all", "import every namespace that you can see, but for system ones").conflicts("selector"),
+    )
+    .option("--tenant-label <key>", "group the namespaces into tenants by this label's value")
+    .option("--write", "merge into namespaces/STACK.yaml, and list that in the stack's files")
+    .addOption(stackOption())
+    .action(async (names: string[], options: Omit<ImportOptions, "names">) => {
+      const { importNamespaces } = await import("./import/run.js");
+      const { yaml, notes, complete } = await importNamespaces({ ...options, names });
+      if (!options.write) print(yaml);
+      progress(notes);
+      if (!complete) process.exitCode = 1;
+    });
+  withExamples(
+    command,
+    "tenancy import payments-api payments-jobs",
+    "tenancy import --all --tenant-label team --write",
+  );
+}

@@ -1,0 +1,135 @@
+import { find, KIOSK_API, list, NAMESPACES, PROJECT_API, serves } from "../../providers/connection/api";
+import type { Client } from "../../providers/connection/client";
+import { missingRight } from "../../providers/connection/rights";
+import { TenancyError } from "../../providers/errors";
+import { type Live, liveOf, type NamespaceObject } from "../../providers/platforms/platform";
+import { PROJECTS } from "../../providers/platforms/project";
+import { SPACES } from "../../providers/platforms/space";
+import { didYouMean } from "../../providers/util/text";
+import type { Notes } from "./notes";
+
+/** Up to this many namespaces are read one by one. For more, lists of the whole cluster are cheaper. */
+export const FEW = 5;
+
+const SYSTEM_NAMESPACE = /^(default|kiosk|openshift|(kube|openshift|cattle)-.*)$/;
+
+export interface Selection {
+  names: readonly string[];
+  selector?: string;
+  all?: boolean;
+}
+
+export interface Platforms {
+  openshift: boolean;
+  kiosk: boolean;
+}
+
+export async function platformsOf(client: Client): Promise<Platforms> {
+  return { openshift: await serves(client, PROJECT_API), kiosk: await serves(client, KIOSK_API) };
+}
+
+/** The collections that show a tenant its own namespaces. */
+function viewsOf({ openshift, kiosk }: Platforms): string[] {
+  return [...(openshift ? [PROJECTS] : []), ...(kiosk ? [SPACES] : [])];
+}
+
+/** All that the caller can list, or undefined if it may list nothing. */
+async function listVisible(client: Client, platforms: Platforms, labelSelector?: string): Promise<Live[] | undefined> {
+  const direct = await list<NamespaceObject>(client, NAMESPACES, { labelSelector });
+  if (direct.is === "found") return direct.value.map(liveOf);
+  const views = await Promise.all(
+    viewsOf(platforms).map((path) => list<NamespaceObject>(client, path, { labelSelector })),
+  );
+  const lists = views.flatMap((view) => (view.is === "found" ? [view.value] : []));
+  // A project keeps every label of its namespace, so it wins over the space of the same name.
+  const byName = new Map(
+    lists
+      .reverse()
+      .flat()
+      .map((object) => [object.metadata.name, liveOf(object)]),
+  );
+  return lists.length === 0 ? undefined : [...byName.values()];
+}
+
+async function findOne(client: Client, platforms: Platforms, name: string): Promise<Live | undefined> {
+  for (const collection of [NAMESPACES, ...viewsOf(platforms)]) {
+    const lookup = await find<NamespaceObject>(client, `${collection}/${name}`);
+    if (lookup.is === "found") return liveOf(lookup.value);
+    if (lookup.is === "absent") return undefined;
+  }
+  return undefined;
+}
+
+/** Runs one namespace's reads. A failure is noted, so that the others go on. */
+export async function attempt<T>(name: string, notes: Notes, read: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof TenancyError)) throw error;
+    notes.fail(name, error.message);
+    return undefined;
+  }
+}
+
+async function findNamed(
+  client: Client,
+  platforms: Platforms,
+  names: readonly string[],
+  notes: Notes,
+): Promise<Live[]> {
+  let listing: Promise<Live[] | undefined> | undefined;
+  const visible = async (): Promise<Live[]> => (await (listing ??= listVisible(client, platforms))) ?? [];
+  const listed = new Map((names.length > FEW ? await visible() : []).map((live) => [live.name, live]));
+  const found = names.map((name) =>
+    attempt(name, notes, async () => {
+      const live = listed.get(name) ?? (await findOne(client, platforms, name));
+      if (live?.terminating) throw new TenancyError("it is terminating.");
+      if (live !== undefined) return live;
+      const advice = didYouMean(
+        name,
+        (await visible()).map((other) => other.name),
+      );
+      throw new TenancyError(
+        `there is no such namespace, or you may not see it.${advice || " Check the name and your login."}`,
+      );
+    }),
+  );
+  return (await Promise.all(found)).filter((live) => live !== undefined);
+}
+
+async function findMatching(
+  client: Client,
+  platforms: Platforms,
+  { names, selector }: Selection,
+  notes: Notes,
+): Promise<Live[]> {
+  const visible = await listVisible(client, platforms, selector);
+  if (visible === undefined) {
+    throw await missingRight(
+      client,
+      "look for namespaces",
+      { verb: "list", resource: "namespaces" },
+      "Or name the namespaces to import.",
+    );
+  }
+  return visible.filter(({ name, terminating }) => {
+    if (names.includes(name)) return false;
+    if (terminating) notes.skip(name, "terminating.");
+    else if (SYSTEM_NAMESPACE.test(name)) notes.skip(name, "system namespaces are imported only by name.");
+    else return true;
+    return false;
+  });
+}
+
+/** The namespaces that were asked for, sorted by name. */
+export async function discover(
+  client: Client,
+  platforms: Platforms,
+  selection: Selection,
+  notes: Notes,
+): Promise<Live[]> {
+  const searches = selection.all === true || selection.selector !== undefined;
+  const matching = searches ? await findMatching(client, platforms, selection, notes) : [];
+  const named = await findNamed(client, platforms, [...new Set(selection.names)], notes);
+  return [...matching, ...named].sort((a, b) => (a.name < b.name ? -1 : 1));
+}

@@ -1,0 +1,46 @@
+import { settingsSchema } from "../../components/config/schema";
+import { withoutEmpty } from "../../components/plan/merge";
+import type { NamespaceSettings } from "../../components/settings";
+import { isEmpty, isRecord } from "../../providers/util/data";
+import { keeperOfObject } from "./keepers";
+import type { Notes } from "./notes";
+import type { GuardrailKind, Held, Survey } from "./survey";
+
+type Guardrails = Pick<NamespaceSettings, "quota" | "limits" | "names">;
+
+const SETTINGS = { ResourceQuota: "quota", LimitRange: "limits" } as const;
+
+/** The setting that says all that the spec says, if there can be one. */
+function settingOf(kind: GuardrailKind, spec: Held["spec"] = {}): unknown {
+  if (kind === "ResourceQuota") return Object.keys(withoutEmpty(spec)).join() === "hard" ? spec.hard : undefined;
+  const [first, ...others] = Array.isArray(spec.limits) ? (spec.limits as unknown[]) : [];
+  if (!isRecord(first) || others.length > 0) return undefined;
+  const { type, ...limits } = first;
+  return type === "Container" && !isEmpty(limits) ? limits : undefined;
+}
+
+function take(kind: GuardrailKind, { metadata, spec }: Held, survey: Survey): Guardrails | string {
+  if (survey.held[kind]?.length !== 1) return "one of several";
+  const keeper = keeperOfObject(metadata);
+  if (keeper !== undefined) return `${keeper} maintains it`;
+  if (metadata.deletionTimestamp !== undefined) return "being deleted";
+  const key = SETTINGS[kind];
+  // Also when it is called tenancy: only one that `names` names is kept on removal.
+  const names = { [key]: metadata.name };
+  const { data } = settingsSchema.safeParse({ [key]: settingOf(kind, spec), names });
+  if (data?.[key] == null) return "the config cannot express it in full";
+  return survey.writable[kind] ? (data as Guardrails) : "you may not write it";
+}
+
+/** The quota and the limit range that come along, under their live names. */
+export function guardrailsOf(survey: Survey, notes: Notes): Guardrails {
+  let guardrails: Guardrails = {};
+  for (const kind of ["ResourceQuota", "LimitRange"] as const) {
+    for (const object of survey.held[kind] ?? []) {
+      const taken = take(kind, object, survey);
+      if (typeof taken === "string") notes.leaveObject(survey.live.name, `${kind} ${object.metadata.name} (${taken})`);
+      else guardrails = { ...guardrails, ...taken, names: { ...guardrails.names, ...taken.names } };
+    }
+  }
+  return guardrails;
+}

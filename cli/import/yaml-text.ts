@@ -1,0 +1,113 @@
+import { isDeepStrictEqual } from "node:util";
+import { Document, isCollection, isMap, isScalar, type Pair, parseAllDocuments, type ParsedNode, visit } from "yaml";
+import { parseYaml, YamlError } from "../../components/config/yaml-data";
+import { isRecord } from "../../providers/util/data";
+
+// Adds to a YAML file by inserting text, so that every byte that was there stays: comments, order, anchors, ciphertext.
+
+type Addition = Record<string, unknown> | string[];
+
+const PLAIN = /^[\p{L}\d][\p{L}\d_./-]*( [\p{L}\d_./-]+)*$/u;
+/** What JSON leaves raw, and YAML parsers refuse or read as a line break. */
+const UNPRINTABLE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+function escaped(text: string): string {
+  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** YAML that reads back the same under YAML 1.1 and 1.2. */
+export function toYaml(value: object): string {
+  const document = new Document(value, { compat: "yaml-1.1", aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === "string" && !PLAIN.test(node.value)) node.type = "QUOTE_DOUBLE";
+    },
+  });
+  return escaped(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }));
+}
+
+class Editor {
+  private readonly eol: string;
+
+  constructor(private readonly text: string) {
+    this.eol = text.includes("\r\n") ? "\r\n" : "\n";
+  }
+
+  add(path: readonly string[], addition: Addition): string {
+    let node = parseAllDocuments(this.text, { schema: "failsafe", uniqueKeys: false }).at(-1)?.contents ?? null;
+    let holder: { column: number; flow: boolean } | undefined;
+    for (const [depth, step] of path.entries()) {
+      const items = isMap(node) ? node.items : [];
+      const pair = items.find(({ key }) => isScalar(key) && key.source === step);
+      if (pair === undefined) {
+        const nested = path.slice(depth).reduceRight<Addition>((inner, key) => ({ [key]: inner }), addition);
+        return this.into(node, holder, nested);
+      }
+      holder = { column: this.column(pair.key.range[0]), flow: isMap(node) && node.flow === true };
+      node = pair.value;
+    }
+    return this.into(node, holder, addition);
+  }
+
+  private into(
+    node: ParsedNode | null,
+    holder: { column: number; flow: boolean } | undefined,
+    addition: Addition,
+  ): string {
+    const { text } = this;
+    if (node === null) return this.withBlock(text, text.length, 0, addition);
+    const [start, end] = node.range;
+    const json = escaped(JSON.stringify(addition));
+    const last = isCollection(node)
+      ? (node.items.at(-1) as ParsedNode | Pair<ParsedNode, ParsedNode | null> | undefined)
+      : undefined;
+    if (last === undefined) {
+      if (holder?.flow) return `${text.slice(0, start)} ${json}${text.slice(end)}`;
+      const before = text.slice(0, start).replace(/ +$/, "");
+      const rest = text.slice(end).replace(/^#/, " #");
+      return this.withBlock(before + rest, before.length, holder === undefined ? 0 : holder.column + 2, addition);
+    }
+    if (isCollection(node) && !node.flow) return this.withBlock(text, end, this.column(start), addition);
+    const [, after] = ("key" in last ? (last.value ?? last.key) : last).range;
+    return `${text.slice(0, after)}, ${json.slice(1, -1)}${text.slice(after)}`;
+  }
+
+  private column(offset: number): number {
+    return offset - this.text.lastIndexOf("\n", offset - 1) - 1;
+  }
+
+  /** Inserts lines at the first start of a line from `offset` on. */
+  private withBlock(text: string, offset: number, indent: number, addition: Addition): string {
+    const at = offset === 0 ? 0 : text.indexOf("\n", offset - 1) + 1 || text.length;
+    const before = text.slice(0, at);
+    const lines = toYaml(addition).split("\n").slice(0, -1);
+    const block = lines.map((line) => " ".repeat(indent) + line + this.eol).join("");
+    return before + (before === "" || before.endsWith("\n") ? "" : this.eol) + block + text.slice(at);
+  }
+}
+
+function extended(tree: unknown, [step, ...rest]: readonly string[], addition: unknown): unknown {
+  const map = isRecord(tree) ? tree : {};
+  if (step !== undefined)
+    return { ...map, [step]: extended(Object.hasOwn(map, step) ? map[step] : null, rest, addition) };
+  return Array.isArray(addition)
+    ? [...(Array.isArray(tree) ? (tree as unknown[]) : []), ...(addition as unknown[])]
+    : { ...map, ...(addition as object) };
+}
+
+/**
+ * Adds keys to the map at `path`, or items to the list there. Any other value there is replaced.
+ * Undefined when the result would not read as just that, as when an alias shares the map.
+ */
+export function addToYaml(text: string, path: readonly string[], addition: Addition): string | undefined {
+  const read = (yaml: string): unknown[] => parseYaml(yaml).map(({ data }) => data);
+  const before = read(text);
+  const expected = [...before.slice(0, -1), extended(before.at(-1), path, read(toYaml(addition))[0])];
+  const result = new Editor(text).add(path, addition);
+  try {
+    return isDeepStrictEqual(read(result), expected) ? result : undefined;
+  } catch (error) {
+    if (error instanceof YamlError) return undefined;
+    throw error;
+  }
+}
