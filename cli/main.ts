@@ -2,8 +2,10 @@
 import { Command } from "commander";
 import { registerImport } from "./import";
 import { registerInit } from "./init";
+import { registerCheck } from "./check";
 import { readManifest } from "./manifest";
 import { runCommand } from "./output";
+import { registerRbac } from "./rbac";
 import { registerSandbox } from "./sandbox";
 
 function createProgram(): Command {
@@ -18,6 +20,8 @@ function createProgram(): Command {
   registerInit(program);
   registerSandbox(program);
   registerImport(program);
+  registerCheck(program);
+  registerRbac(program);
   return program;
 }
 

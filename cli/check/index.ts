@@ -1,0 +1,27 @@
+import { type Command, Option } from "commander";
+import { stackOption, type StackOptions, withExamples } from "../options";
+
+export interface CheckOptions extends StackOptions {
+  format: "markdown" | "json";
+  out?: string;
+  deployAs?: string;
+  deployGroup?: string[];
+}
+
+/** Adds `check`. */
+export function registerCheck(program: Command): void {
+  const command = program
+    .command("check")
+    .description("report what up would do to namespaces and people, for a pull request; it changes nothing")
+    .addOption(stackOption())
+    .addOption(new Option("--format <format>", "the report's format").choices(["markdown", "json"]).default("markdown"))
+    .option("--out <file>", "write the report there, and not to standard output")
+    .option("--deploy-as <identity>", "who runs up, if not the caller: user:NAME or serviceAccount:NAMESPACE/NAME")
+    .option("--deploy-group <group...>", "groups of that identity, which the cluster cannot look up")
+    .addHelpText("after", "\nExit codes:\n  0 no change, 2 changes or drift, 3 a namespace would be deleted, 1 failed")
+    .action(async (options: CheckOptions) => {
+      const { runCheck } = await import("./run.js");
+      await runCheck(options);
+    });
+  withExamples(command, "tenancy check --stack prod --deploy-as serviceAccount:ci/deployer --out report.md");
+}

@@ -1,0 +1,77 @@
+import { groupBy } from "../lists";
+import { isSet } from "../model/facts";
+import { namespacePeer, OWN_PODS } from "../model/network";
+import { isHidden } from "../model/values";
+import type { Area, Change } from "../report";
+import type { Detail } from "./fit";
+import { code } from "./text";
+
+/** One line about a subject. Lines with the same `id` read the same, so they can be told once for many. */
+export interface Line {
+  id: string;
+  render(detail: Detail): string;
+}
+
+export function names(items: readonly string[], detail: Detail, most = detail.names): string {
+  const shown = items.slice(0, most).map((item) => code(item, Math.max(detail.text, 100)));
+  const rest = items.length - shown.length;
+  return shown.join(", ") + (rest > 0 ? ` and ${rest.toLocaleString("en-US")} more` : "");
+}
+
+const TITLES: Partial<Record<Area, string>> = {
+  podSecurity: "Pod Security ",
+  label: "label ",
+  annotation: "annotation ",
+  quota: "quota ",
+  limits: "limit ",
+  manifest: "manifest ",
+};
+
+function valueLine({ area, key, from, to }: Change, { text }: Detail, isNew: boolean): string {
+  const title = (TITLES[area] ?? "") + code(key, 400);
+  if (to !== null && from === to) return `${title} may change: its value is ${code(to, text)}`;
+  if (from === null && isNew) return `${title}: ${code(to ?? "", text)}`;
+  const [before, after] = [from, to].map((value) => (value === null ? "none" : code(value, text)));
+  return `${title}: ${before ?? ""} → ${after ?? ""}`;
+}
+
+type Way = "comes" | "goes" | "unsure";
+
+function wayOf({ from, to }: Change): Way {
+  return from === null ? "comes" : to === null ? "goes" : "unsure";
+}
+
+function setLine(change: Change, values: string[], detail: Detail): string {
+  const { area, key, keptThrough } = change;
+  const [way, list] = [wayOf(change), names(values, detail)];
+  const verb = (word: string): string => (values.length === 1 ? `${word}s` : word);
+  if (area === "access") {
+    const role = code(key, detail.text);
+    if (way === "unsure") return `who has ${role} may change: it is given to ${list}`;
+    if (way === "comes") return `${list} ${verb("gain")} ${role}`;
+    const kept = keptThrough ? `, **but ${verb("keep")} access** through ${names(keptThrough, detail)}` : "";
+    return `${list} ${verb("lose")} ${role}${kept}`;
+  }
+  const words = area === "network" ? ["allows", "no longer allows"] : ["gain", "lose"];
+  return `${key} ${{ comes: words[0], goes: words[1], unsure: "may change in" }[way] ?? ""} ${list}`;
+}
+
+/** The namespaces of a tenant all allow the same list, if each is on it by name. */
+function valuesOf(changes: Change[], name: string): string[] {
+  const values = changes.map(({ from, to }) => to ?? from ?? "");
+  const hasPeers = values.some(
+    (value) => value.startsWith(namespacePeer("")) && !isHidden(value) && !value.includes(" on "),
+  );
+  return values.map((value) => (hasPeers && value === OWN_PODS ? namespacePeer(name) : value)).sort();
+}
+
+export function linesOf(name: string, changes: Change[], isNew = false): Line[] {
+  const together = (change: Change): string =>
+    JSON.stringify(isSet(change.area) ? [change.area, change.key, wayOf(change), change.keptThrough] : change);
+  return groupBy(changes, together).map((group): Line => {
+    const [first] = group;
+    if (!isSet(first.area)) return { id: together(first), render: (detail) => valueLine(first, detail, isNew) };
+    const values = valuesOf(group, name);
+    return { id: together(first) + JSON.stringify(values), render: (detail) => setLine(first, values, detail) };
+  });
+}

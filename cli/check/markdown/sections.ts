@@ -1,0 +1,127 @@
+import { count, groupBy } from "../lists";
+import { type Action, type Danger, type Deletion, isNamespace, type Note, type Report } from "../report";
+import type { Detail, Entry, Section } from "./fit";
+import { describeSubjects, groupedEntries, headedEntries } from "./groups";
+import { linesOf, names } from "./lines";
+import { block, prose } from "./text";
+
+function holdings(items: string[] | null, noun: string, detail: Detail): string {
+  if (items === null) return `${noun}s not checked`;
+  if (items.length === 0) return `no ${noun}s`;
+  return `**${count(items.length, noun)}** (${names(items, detail, Math.min(detail.names, 10))})`;
+}
+
+function deletionEntries(deletions: Deletion[]): Entry[] {
+  const size = ({ pods, volumeClaims }: Deletion): number => 1000 * (volumeClaims?.length ?? 0) + (pods?.length ?? 0);
+  const fullestFirst = deletions.toSorted((one, other) => size(other) - size(one));
+  return groupBy(fullestFirst, ({ pods, volumeClaims }) => JSON.stringify([pods, volumeClaims])).map((group) => ({
+    weight: group.length,
+    render: (detail) => {
+      const [{ pods, volumeClaims }] = group;
+      const contents = `${holdings(pods, "pod", detail)} and ${holdings(volumeClaims, "volume claim", detail)}`;
+      return `- **Delete** ${describeSubjects(group, detail)}, ${group.length > 1 ? "each " : ""}with ${contents}`;
+    },
+  }));
+}
+
+const DANGERS: [Danger["type"], string][] = [
+  ["pod-security", "Pod Security loosened in"],
+  ["network", "Network rules loosened in"],
+  ["admin", "Admin access given in"],
+];
+
+function editEntries({ changes }: Report, action: Action, title: string, headed: boolean): Entry[] {
+  const told = changes
+    .filter((edit) => edit.action === action)
+    .map((edit) => ({ ...edit, lines: linesOf(edit.name, edit.changes, action === "create") }));
+  const families = groupBy(told, (edit) => (isNamespace(edit) && !headed ? "namespace" : edit.kind));
+  return families.flatMap((family) => (headed ? headedEntries : groupedEntries)(title, family));
+}
+
+function dangerEntries(report: Report): Entry[] {
+  const risks = DANGERS.flatMap(([type, title]) => {
+    const bySubject = groupBy(
+      report.dangers.filter((danger) => danger.type === type),
+      ({ kind, name }) => `${kind} ${name}`,
+    );
+    const told = bySubject.map((group) => {
+      const [{ kind, name }] = group;
+      return {
+        kind,
+        name,
+        lines: linesOf(
+          name,
+          group.map(({ change }) => change),
+        ),
+      };
+    });
+    return groupedEntries(title, told);
+  });
+  return [...editEntries(report, "release", "Let go of, and keep,", true), ...risks];
+}
+
+function changeEntries(report: Report): Entry[] {
+  return [
+    ...editEntries(report, "create", "Create", true),
+    ...editEntries(report, "adopt", "Adopt the existing", true),
+    ...editEntries(report, "manage", "Start to manage keys and guardrails on", true),
+    ...editEntries(report, "update", "Change", false),
+    ...editEntries(report, "replace", "Replace", false),
+    ...editEntries(report, "remove", "Remove", false),
+  ];
+}
+
+function driftEntries({ drift }: Report): Entry[] {
+  const told = drift.map((item) => ({ ...item, lines: linesOf(item.name, item.changes) }));
+  return [
+    ...groupedEntries(
+      "Not found on the cluster:",
+      told.filter(({ gone }) => gone),
+    ),
+    ...groupedEntries(
+      "Changed on the cluster:",
+      told.filter(({ gone }) => !gone),
+    ),
+  ];
+}
+
+/** The providers' messages are sentences. Others, such as a compiler's or the config's, need their lines. */
+function renderMessage({ code, message }: Note, { text }: Detail): string {
+  const hasLayout = code === "preview" && /\n\s*\S.*\n|\n\s+\S/.test(message);
+  return hasLayout ? `Pulumi reported:\n${block(message, text * 40)}` : prose(message, text * 10);
+}
+
+/** Notes that differ in nothing but their namespace are told once. */
+function noteEntries(notes: Note[]): Entry[] {
+  const patternOf = ({ namespace, message }: Note): string =>
+    namespace === undefined ? message : message.replaceAll(`"${namespace}"`, "\0");
+  return groupBy(notes, patternOf).map((group) => {
+    const [first, ...rest] = group;
+    const others = rest.flatMap(({ namespace }) => namespace ?? []);
+    const same = (detail: Detail): string =>
+      others.length === 0 ? "" : `\n  - The same for ${count(others.length, "other")}: ${names(others, detail)}`;
+    return { weight: group.length, render: (detail) => `- ${renderMessage(first, detail)}${same(detail)}` };
+  });
+}
+
+/** In the order in which they are shown. Errors get room first, then deletions. */
+export function sectionsOf(report: Report): Section[] {
+  const { deletions, problems, notChecked } = report;
+  const errors = problems.filter(({ severity }) => severity === "error");
+  const warnings = problems.filter(({ severity }) => severity === "warning");
+  const section = (heading: string, noun: string, rank: number, entries: Entry[]): Section => ({
+    heading,
+    noun,
+    rank,
+    entries,
+  });
+  return [
+    section(`${count(deletions.length, "namespace")} would be deleted`, "deletion", 1, deletionEntries(deletions)),
+    section("Dangers", "danger", 2, dangerEntries(report)),
+    section(`${count(errors.length, "error")}: up would fail`, "error", 0, noteEntries(errors)),
+    section(count(warnings.length, "warning"), "warning", 3, noteEntries(warnings)),
+    section("Changes", "change", 6, changeEntries(report)),
+    section("Drift, not from this change", "drifted value", 5, driftEntries(report)),
+    section("Not checked", "note", 4, noteEntries(notChecked)),
+  ];
+}

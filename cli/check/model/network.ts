@@ -1,0 +1,89 @@
+import { BlockList, isIP } from "node:net";
+import { NAME_LABEL } from "../../../providers/schema/fields";
+import { own } from "../../../providers/util/data";
+import { at, entriesAt, itemsAt, textAt } from "./values";
+
+export const DIRECTIONS = ["ingress", "egress"] as const;
+export type Direction = (typeof DIRECTIONS)[number];
+
+export const ANYWHERE = "anywhere";
+const NOWHERE = "nowhere";
+export const OWN_PODS = "its own pods";
+
+export function namespacePeer(name: string): string {
+  return `namespace ${name}`;
+}
+
+const OPENSHIFT: Record<string, string> = {
+  "namespaces policy-group.network.openshift.io/ingress Exists": "OpenShift's router",
+  "namespaces network.openshift.io/policy-group=monitoring": "OpenShift's monitoring",
+};
+
+function describeSelector(selector: unknown): string {
+  const labels = entriesAt(selector, "matchLabels").map(([key, value]) => `${key}=${value}`);
+  const expressions = itemsAt(selector, "matchExpressions").map((expression) =>
+    [textAt(expression, "key"), textAt(expression, "operator"), itemsAt(expression, "values").join("|")].join(" "),
+  );
+  return [...labels, ...expressions].join(",").trim();
+}
+
+/** The names that a selector picks, if it goes by name alone. */
+function namesIn(selector: unknown): string[] | undefined {
+  const labels = entriesAt(selector, "matchLabels");
+  const [expression, ...more] = itemsAt(selector, "matchExpressions");
+  if (labels.length === 1 && expression === undefined && labels[0]?.[0] === NAME_LABEL) return [labels[0][1]];
+  const byName = textAt(expression, "key") === NAME_LABEL && textAt(expression, "operator") === "In";
+  return byName && labels.length + more.length === 0 ? itemsAt(expression, "values").map(String) : undefined;
+}
+
+function describePeer(peer: unknown): string[] {
+  if (typeof peer === "string") return [peer];
+  const cidr = textAt(peer, "ipBlock", "cidr");
+  const except = itemsAt(peer, "ipBlock", "except");
+  if (cidr !== undefined) return [except.length > 0 ? `${cidr} except ${except.join(",")}` : cidr];
+  const selector = at(peer, "namespaceSelector");
+  const names = namesIn(selector)?.map(namespacePeer);
+  const places = selector == null ? [OWN_PODS] : (names ?? [`namespaces ${describeSelector(selector) || "(all)"}`]);
+  const pods = describeSelector(at(peer, "podSelector"));
+  return places.map((place) => (pods === "" ? place : `${place}, pods ${pods}`));
+}
+
+function describeRule(rule: unknown, direction: Direction): string[] {
+  const peers = itemsAt(rule, direction === "ingress" ? "from" : "to");
+  const ports = itemsAt(rule, "ports").map((port) => {
+    const range = [textAt(port, "port") ?? "all", textAt(port, "endPort")].filter(Boolean).join("-");
+    return `${range}/${textAt(port, "protocol") ?? "TCP"}`;
+  });
+  const places = peers.length === 0 ? [ANYWHERE] : peers.flatMap(describePeer);
+  return places.map((place) => (ports.length === 0 ? place : `${place} on ${ports.join(",")}`));
+}
+
+/** Whom a NetworkPolicy lets through in one direction. None are given for a direction that it leaves open. */
+export function peersOf(policy: unknown, direction: Direction, namespace: string): string[] {
+  const spec = at(policy, "spec");
+  if (typeof spec === "string") return [spec];
+  if (!itemsAt(spec, "policyTypes").some((type) => String(type).toLowerCase() === direction)) return [];
+  const peers = itemsAt(spec, direction)
+    .flatMap((rule) => describeRule(rule, direction))
+    .map((peer) => (peer === namespacePeer(namespace) ? OWN_PODS : (own(OPENSHIFT, peer) ?? peer)));
+  // A policy that was narrowed to some pods leaves the others open.
+  const pods = describeSelector(at(spec, "podSelector"));
+  return [...(peers.length === 0 ? [NOWHERE] : peers), ...(pods === "" ? [] : [`${ANYWHERE}, but for pods ${pods}`])];
+}
+
+function parseCidr(text: string): { address: string; prefix: number; family: "ipv4" | "ipv6" } | undefined {
+  const [, address = "", prefix] = /^([^/]+)\/(\d+)$/.exec(text) ?? [];
+  const version = isIP(address);
+  if (version === 0 || Number(prefix) > (version === 4 ? 32 : 128)) return undefined;
+  return { address, prefix: Number(prefix), family: version === 4 ? "ipv4" : "ipv6" };
+}
+
+/** Whether all that `peer` lets through was already let through by `wider`. */
+export function covers(wider: string, peer: string): boolean {
+  if (wider === ANYWHERE || peer === NOWHERE) return true;
+  const [outer, inner] = [parseCidr(wider), parseCidr(peer)];
+  if (outer === undefined || inner?.family !== outer.family || inner.prefix < outer.prefix) return false;
+  const block = new BlockList();
+  block.addSubnet(outer.address, outer.prefix, outer.family);
+  return block.check(inner.address, inner.family);
+}

@@ -1,0 +1,58 @@
+import { hasUnknown } from "../../../providers/schema/inputs";
+import { isRecord, own } from "../../../providers/util/data";
+
+/** Pulumi's own mask, which it also puts inside any text that holds a secret of the config. */
+export const SECRET = "[secret]";
+/** A value that only `up` will know. */
+export const UNKNOWN = "[unknown]";
+
+const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
+const SECRET_SIGNATURE = "1b47061264138c4ac30d75fd1eb44270";
+
+/** An event's properties as plain data, with SECRET and UNKNOWN standing for what cannot be shown. */
+export function masked(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(masked);
+  if (!isRecord(value)) return hasUnknown(value) ? UNKNOWN : value;
+  if (value[SIGNATURE_KEY] === SECRET_SIGNATURE) return SECRET;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, masked(inner)]));
+}
+
+export function isSecret(value: string | null | undefined): boolean {
+  return value?.includes(SECRET) ?? false;
+}
+
+export function isHidden(value: string | null | undefined): boolean {
+  return isSecret(value) || (value?.includes(UNKNOWN) ?? false);
+}
+
+/** What lies at a path. A mask on the way stands for all beneath it. */
+export function at(value: unknown, ...path: string[]): unknown {
+  return path.reduce((inner, step) => {
+    if (inner === SECRET || inner === UNKNOWN) return inner;
+    return isRecord(inner) ? own(inner, step) : undefined;
+  }, value);
+}
+
+export function textAt(value: unknown, ...path: string[]): string | undefined {
+  const found = at(value, ...path);
+  return typeof found === "string" || typeof found === "number" || typeof found === "boolean"
+    ? String(found)
+    : undefined;
+}
+
+/** A masked list reads as one masked item. */
+export function itemsAt(value: unknown, ...path: string[]): unknown[] {
+  const found = at(value, ...path);
+  if (Array.isArray(found)) return found;
+  return typeof found === "string" ? [found] : [];
+}
+
+/** A masked map reads as one entry, whose key is the mask too. */
+export function entriesAt(value: unknown, ...path: string[]): [string, string][] {
+  const found = at(value, ...path);
+  if (!isRecord(found)) return typeof found === "string" && isHidden(found) ? [[found, found]] : [];
+  return Object.keys(found).flatMap((key): [string, string][] => {
+    const text = textAt(found, key);
+    return text === undefined ? [] : [[key, text]];
+  });
+}

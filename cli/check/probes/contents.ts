@@ -1,0 +1,39 @@
+import { describeOwner } from "../../../providers/owner/identity";
+import { readMarker } from "../../../providers/owner/marker";
+import { someOf } from "../../../providers/util/text";
+import type { Outcome } from "../model/outcomes";
+import { ownerIn, type Subject } from "../model/subjects";
+import { isHidden, textAt } from "../model/values";
+import type { Deletion } from "../report";
+import type { Probe } from "./probe";
+
+/** A namespace is only deleted while its marker is still ours. Where that cannot be read, the deletion is announced. */
+export async function probeDisowned(probe: Probe, { name, live }: Subject): Promise<boolean> {
+  const [instance, uid] = ["instance", "uid"].map((key) => textAt(ownerIn(live)?.resource.outputs, key));
+  if (instance === undefined || isHidden(instance) || isHidden(uid)) return false;
+  const lookup = await readMarker(probe.client, name).catch(() => undefined);
+  if (lookup === undefined || lookup.is === "forbidden") return false;
+  const marker = lookup.is === "found" && lookup.value.uid === uid ? lookup.value : undefined;
+  if (marker?.instance === instance) return false;
+  const reason = marker === undefined ? "its owner marker is gone" : `${describeOwner(marker.owner)} has taken it over`;
+  probe.report("warning", "disowned", name, `"${name}" is left in place, since ${reason}.`);
+  return true;
+}
+
+/** What would go with a namespace. */
+export async function probeContents(probe: Probe, { kind, name, fate }: Outcome): Promise<Deletion> {
+  const namesOf = async (resource: string, noun: string): Promise<string[] | null> => {
+    const look = (): Promise<{ metadata: { name: string } }[]> => probe.listIn(name, resource, { metadataOnly: true });
+    const items = await probe.attempt("contents", name, `The ${noun} in "${name}"`, look);
+    return items?.map(({ metadata }) => metadata.name) ?? null;
+  };
+  const [pods, volumeClaims] = await Promise.all([
+    namesOf("pods", "pods"),
+    namesOf("persistentvolumeclaims", "volume claims"),
+  ]);
+  if (fate === "delete-if-empty" && volumeClaims?.length) {
+    const message = `Namespace "${name}" is not deleted, since it holds volume claims: ${someOf(volumeClaims)}.\nDelete the claims, or first apply onRemove: delete or onRemove: keep.`;
+    probe.report("error", "volume-claims", name, message);
+  }
+  return { kind, name, pods, volumeClaims };
+}

@@ -1,0 +1,56 @@
+import { Document, isScalar, visit } from "yaml";
+import { RBAC_GROUP, type Subject } from "../../components/plan/subjects";
+import type { Right } from "../../providers/connection/rights";
+import { groupBy, sortedBy } from "../check/lists";
+
+export interface Rule {
+  apiGroups: string[];
+  resources: string[];
+  resourceNames?: string[];
+  verbs: string[];
+}
+
+const VERBS = ["get", "list", "watch", "create", "update", "patch", "delete", "bind"];
+
+function sortedSet(items: string[]): string[] {
+  return [...new Set(items)].sort();
+}
+
+/** Rules that give exactly these rights, with what can be said together said once. */
+export function rulesOf(rights: Right[]): Rule[] {
+  const byVerb = groupBy(rights, ({ group = "", resource, verb }) => `${group} ${resource} ${verb}`).map((same) => {
+    const [{ group = "", resource, verb }] = same;
+    const names = same.flatMap(({ name }) => name ?? []);
+    return { group, resource, verb, names: names.length < same.length ? undefined : sortedSet(names) };
+  });
+  const byResource = groupBy(byVerb, ({ group, resource, names }) => JSON.stringify([group, resource, names])).map(
+    (same) => ({ ...same[0], verbs: VERBS.filter((verb) => same.some((right) => right.verb === verb)) }),
+  );
+  const rules = groupBy(byResource, ({ group, names, verbs }) => JSON.stringify([group, names, verbs])).map((same) => ({
+    apiGroups: [same[0].group],
+    resources: sortedSet(same.map(({ resource }) => resource)),
+    resourceNames: same[0].names,
+    verbs: same[0].verbs,
+  }));
+  return sortedBy(rules, ({ apiGroups, resources, verbs }) => [apiGroups, resources, verbs].join(" "));
+}
+
+function toYaml(manifest: object): string {
+  // kubectl reads YAML 1.1, where a role called "on" or "0123" needs quotes.
+  const document = new Document(manifest, { version: "1.1", aliasDuplicateObjects: false });
+  visit(document, {
+    Seq(_key, list) {
+      list.flow = list.items.every(isScalar);
+    },
+  });
+  return document.toString({ flowCollectionPadding: false, lineWidth: 120, directives: false });
+}
+
+/** The ClusterRole, and its binding if there is anybody to bind. */
+export function renderRole(name: string, rights: Right[], subjects: Subject[]): string {
+  const common = (kind: string): object => ({ apiVersion: `${RBAC_GROUP}/v1`, kind, metadata: { name } });
+  const role = { ...common("ClusterRole"), rules: rulesOf(rights) };
+  const roleRef = { apiGroup: RBAC_GROUP, kind: "ClusterRole", name };
+  const bindings = subjects.length === 0 ? [] : [{ ...common("ClusterRoleBinding"), roleRef, subjects }];
+  return [role, ...bindings].map(toYaml).join("---\n");
+}
