@@ -18,7 +18,9 @@ function commandLine(verb: string, dir: string): string {
 
 async function up({ dir }: Options): Promise<void> {
   const { startSandbox } = await import("../sandbox/index.js");
-  const { server } = await startSandbox({ dir, onProgress: progress });
+  const { installProjectPlugin } = await import("../sandbox/toolchain/index.js");
+  const { server, toolchain, pulumiHome } = await startSandbox({ dir, onProgress: progress });
+  await installProjectPlugin(process.cwd(), { toolchain, pulumiHome, onProgress: progress });
   progress(`The sandbox is ready at ${server}`);
   progress(`  Use it:   eval "$(npx ${commandLine("env", dir)})"`);
   progress(`  Stop it:  npx ${commandLine("down", dir)}`);

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { installPlugins } from "../../sandbox/toolchain";
+import { installPlugins, installProjectPlugin } from "../../sandbox/toolchain";
 import { CONDA, GO, Machine } from "./toolchain-machine";
 
 const PROGRAMS = ["pulumi", "pulumi-language-nodejs", "pulumi-resource-pulumi-nodejs"];
@@ -113,5 +113,33 @@ describe("installPlugins", () => {
 
   test("says so when the toolchain lacks the plugin", async () => {
     await expect(installPlugins({ paths: {}, binDirs: [] }, machine.home)).rejects.toThrow('Pass "pulumi-kubernetes"');
+  });
+});
+
+describe("a project's own version of the plugin", () => {
+  const NEWER = "plugins/resource-kubernetes-v4.34.2";
+
+  /** Returns the plugin that the project's version leads to. */
+  async function install(pulumi: string): Promise<string> {
+    const sdk = path.join(machine.dir, "node_modules", "@pulumi", "kubernetes");
+    fs.mkdirSync(sdk, { recursive: true });
+    fs.writeFileSync(path.join(sdk, "package.json"), '{ "version": "4.34.2" }');
+    const paths = { pulumi: machine.program("pulumi", pulumi), "pulumi-kubernetes": machine.program("pinned") };
+    const onProgress = (line: string) => machine.progress.push(line);
+    const toolchain = { paths, binDirs: [] };
+    await installProjectPlugin(machine.dir, { toolchain, pulumiHome: machine.home, env: machine.env, onProgress });
+    return path.basename(fs.realpathSync(path.join(machine.home, NEWER, "pulumi-resource-kubernetes")));
+  }
+
+  test("is downloaded, once", async () => {
+    const download = `mkdir -p ${NEWER}; cp "$0" ${NEWER}/pulumi-resource-kubernetes`;
+    await install(download);
+    expect(await install(download)).toBe("pulumi-resource-kubernetes");
+    expect(machine.calls()).toEqual([expect.stringContaining("plugin install resource kubernetes 4.34.2")]);
+  });
+
+  test("is stood in for by the pinned one when it cannot be downloaded, and the user is told", async () => {
+    expect(await install("exit 1")).toBe("pinned");
+    expect(machine.progress.at(-1)).toMatch(/4\.34\.2 could not be downloaded, so .* 4\.25\.0/);
   });
 });

@@ -1,7 +1,7 @@
 import { rename } from "node:fs/promises";
 import path from "node:path";
 import { download } from "../download";
-import { kubernetesPluginDir } from "../plugins";
+import { downloadPlugin, kubernetesPluginDir } from "../plugins";
 import { KUBERNETES_PLUGIN } from "../programs";
 import { run } from "../run";
 import type { Route } from "../types";
@@ -27,13 +27,7 @@ export function pulumiInstaller(version: string): Route {
 export const pulumiPluginInstall: Route = {
   source: "Pulumi's plugin downloads",
   async install({ bin, scratch, env, need }) {
-    const mirror = env.TENANCY_PULUMI_PLUGIN_URL ? ["--server", env.TENANCY_PULUMI_PLUGIN_URL] : [];
-    const args = ["plugin", "install", "resource", "kubernetes", VERSIONS.kubernetesPlugin, "--exact", ...mirror];
-    await run(await need("pulumi"), args, {
-      cwd: scratch,
-      env: { ...env, PULUMI_HOME: scratch, PULUMI_SKIP_UPDATE_CHECK: "true", PULUMI_DISABLE_REGISTRY_RESOLVE: "true" },
-      minutes: 15,
-    });
+    await downloadPlugin(await need("pulumi"), { version: VERSIONS.kubernetesPlugin, pulumiHome: scratch, env });
     await rename(path.join(kubernetesPluginDir(scratch), KUBERNETES_PLUGIN), path.join(bin, KUBERNETES_PLUGIN));
   },
 };
