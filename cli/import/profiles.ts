@@ -42,7 +42,7 @@ export function findProfiles(
       const profile = known.get(id) ?? freeName();
       const names = keys.flatMap((key) => {
         const [first, ...others] = new Set(members.map((member) => namespaces.get(member)?.names?.[key]));
-        return others.length === 0 ? [[key, first] as const] : [];
+        return first !== undefined && others.length === 0 ? [[key, first] as const] : [];
       });
       if (!known.has(id))
         added.set(profile, names.length === 0 ? shape : { ...shape, names: Object.fromEntries(names) });

@@ -1,6 +1,6 @@
 import { Client } from "../../providers/connection/client";
 import { TenancyError } from "../../providers/errors";
-import { describeOwner, partsOf } from "../../providers/owner/identity";
+import { partsOf } from "../../providers/owner/identity";
 import type { Live } from "../../providers/platforms/platform";
 import { ACCOUNT_LABEL, DNS_LABEL, isQualifiedName, namespaceNameRule } from "../../providers/schema/fields";
 import { own } from "../../providers/util/data";
@@ -63,7 +63,7 @@ function obstacle(survey: Survey, { written, stack }: StackConfig): string | und
   const parts = partsOf(owner);
   if (parts.project === written.project && parts.stack === stack)
     return "owned by this stack already, though not through its config.";
-  return `owned by ${describeOwner(owner)}. Let go of it there first.`;
+  return `owned by stack ${parts.project}/${parts.stack}, which has to let go first.`;
 }
 
 async function findCandidates(

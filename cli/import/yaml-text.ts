@@ -7,7 +7,7 @@ import { isRecord } from "../../providers/util/data";
 
 type Addition = Record<string, unknown> | string[];
 
-const PLAIN = /^[\p{L}\d][\p{L}\d_./-]*( [\p{L}\d_./-]+)*$/u;
+const PLAIN = /^[\p{L}\d][\p{L}\d_.:/-]*( [\p{L}\d_./-]+)*$/u;
 /** What JSON leaves raw, and YAML parsers refuse or read as a line break. */
 const UNPRINTABLE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
