@@ -13,7 +13,7 @@ import { type HttpReply, type HttpRequest, Transport } from "./transport";
 export interface Request extends HttpRequest {
   /** Recognises, by its message, a server error that would only come again. */
   isFinal?: (message: string) => boolean;
-  /** Asked before the request is sent again after a try that may have worked. False gives status 0. */
+  /** Asked before the request is sent again, since the cluster may have changed by then. False gives status 0. */
   stillWanted?: () => Promise<boolean>;
 }
 
@@ -108,7 +108,7 @@ export class Client {
         throw this.gaveUp(request, outcome);
       }
       await delay(backoffMs(attempt, outcome, Math.random()));
-      if (uncertain && (await request.stillWanted?.()) === false) {
+      if ((await request.stillWanted?.()) === false) {
         return { status: 0, ok: false, body: undefined, message: outcome.cause, warnings: [], uncertain };
       }
     }
