@@ -1,0 +1,3 @@
+import { testModel } from "./model";
+
+testModel([1, 2], 2, 20);

@@ -1,0 +1,114 @@
+import type { FaultProxy } from "../../support/fault-proxy";
+import { type Caller, type StackOptions, TestStack, sharedCluster, unique, writeFiles } from "../support";
+import { bindingsOf, markedFor, uidOf } from "./world";
+
+const cluster = sharedCluster();
+
+export const quotaOf = (name: string) => `/api/v1/namespaces/${name}/resourcequotas/tenancy`;
+export const accountOf = (name: string) => `/apis/config.kiosk.sh/v1alpha1/accounts/${name}`;
+
+/** Gives a stack a kubeconfig of its own, which is the default of all its commands if it came from `stackBehind`. */
+export function writeKubeconfig(stack: TestStack, config: object): void {
+  writeFiles(stack.dir, { "../kubeconfig": config });
+}
+
+/** A stack that reaches the shared sandbox through a proxy. */
+export async function stackBehind(
+  proxy: FaultProxy,
+  options: StackOptions = {},
+  as: Caller = "admin",
+): Promise<TestStack> {
+  const stack = await TestStack.create({ ...options, env: { KUBECONFIG: "../kubeconfig", ...options.env } });
+  writeKubeconfig(stack, cluster.kubeconfig(as, proxy.server));
+  return stack;
+}
+
+/** Each resource's URN and id, to show that nothing left the state or was replaced. */
+export function idsOf(stack: TestStack): Record<string, string | undefined> {
+  return Object.fromEntries(stack.resources().map(({ urn, id }) => [urn, id]));
+}
+
+type Role = "project" | "space" | "plain" | "late" | "existing" | "adopted";
+
+/** A stack's worth of every kind, in two versions, over two namespaces that were there before. */
+export class Estate {
+  readonly tenant = unique("team");
+  readonly names = Object.fromEntries(
+    ["project", "space", "plain", "late", "existing", "adopted"].map((role) => [role, `${this.tenant}-${role}`]),
+  ) as Record<Role, string>;
+  private readonly uids = new Map<string, string>();
+
+  async prepare(): Promise<this> {
+    for (const name of [this.names.existing, this.names.adopted]) {
+      const { metadata } = await cluster.createNamespace(name, { labels: { tier: "theirs", foreign: "kept" } });
+      this.uids.set(name, metadata.uid);
+    }
+    return this;
+  }
+
+  /** The second version changes every label and quota, drops one namespace and adds another. */
+  config(version: 1 | 2): Record<string, unknown> {
+    const { tenant, names } = this;
+    const manifest = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "base" } };
+    const guarded = { tenant, quota: { pods: version }, access: { view: ["user:dev-b"] } };
+    return {
+      defaults: { labels: { tier: `v${version}` } },
+      templates: { [tenant]: { manifests: [manifest] } },
+      tenants: { [tenant]: { kiosk: { members: ["user:dev-a"], spaceLimit: version, templates: [tenant] } } },
+      namespaces: {
+        [names.project]: { ...guarded, kind: "project", displayName: `v${version}`, onRemove: "delete" },
+        [names.space]: { tenant, kind: "space" },
+        [version === 1 ? names.plain : names.late]: {
+          limits: { default: { cpu: 1 } },
+          network: { ingress: "namespace" },
+        },
+        [names.existing]: { ...guarded, kind: "existing", overwrite: true },
+        [names.adopted]: { adopt: true, overwrite: true },
+      },
+    };
+  }
+
+  /** Remembers the namespaces that stand now, so that one which is lost and made again is noticed. */
+  async noteUids(): Promise<void> {
+    for (const name of Object.values(this.names)) {
+      const uid = await uidOf(name);
+      if (uid !== undefined && !this.uids.has(name)) this.uids.set(name, uid);
+    }
+  }
+
+  async expectDeployed(stack: TestStack, version: 1 | 2): Promise<void> {
+    const { project, space, plain, late, existing, adopted } = this.names;
+    const [present, absent] = version === 1 ? [plain, late] : [late, plain];
+    await this.noteUids();
+    for (const name of [project, space, present, existing, adopted]) {
+      const { metadata } = await cluster.namespace(name);
+      expect(metadata).toMatchObject({ uid: this.uids.get(name), labels: { tier: `v${version}` } });
+      expect(stack.outputs().namespaces[name].uid).toBe(metadata.uid);
+      expect(await markedFor(name)).toBe(name === existing ? undefined : stack.name);
+    }
+    for (const name of [project, existing]) {
+      expect((await cluster.find(quotaOf(name))).spec.hard).toEqual({ pods: `${version}` });
+      expect(await cluster.names("admin", bindingsOf(name))).toContain("tenancy-view");
+    }
+    expect(await cluster.names("admin", `/api/v1/namespaces/${present}/limitranges`)).toEqual(["tenancy"]);
+    expect((await cluster.find(accountOf(this.tenant))).spec.space.limit).toBe(version);
+    expect(await uidOf(absent)).toBeUndefined();
+    expect(stack.state().pending_operations ?? []).toEqual([]);
+  }
+
+  async expectDestroyed(stack: TestStack): Promise<void> {
+    const { project, space, plain, late, existing, adopted } = this.names;
+    for (const name of [project, space, plain, late]) expect([name, await uidOf(name)]).toEqual([name, undefined]);
+    for (const name of [existing, adopted]) {
+      const { uid, labels, annotations } = (await cluster.namespace(name)).metadata;
+      expect({ uid, annotations }).toEqual({ uid: this.uids.get(name), annotations: undefined });
+      expect(labels).toEqual({ tier: "theirs", foreign: "kept", "kubernetes.io/metadata.name": name });
+      expect([await cluster.find(quotaOf(name)), await cluster.names("admin", bindingsOf(name))]).toEqual([
+        undefined,
+        [],
+      ]);
+    }
+    expect(await cluster.find(accountOf(this.tenant))).toBeUndefined();
+    expect(stack.resources()).toEqual([]);
+  }
+}
