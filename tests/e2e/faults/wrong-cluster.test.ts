@@ -71,7 +71,7 @@ describe("a stack", () => {
     expect(new Set(real.map(({ op }) => op))).toEqual(new Set(["update"]));
     expect(idsOf(stack)).toEqual(ids);
     await estate.expectDeployed(stack, 1);
-    expect(JSON.stringify(stack.resources().map(({ outputs }) => outputs.server))).not.toContain(home.server);
+    expect(JSON.stringify(stack.resources().map(({ outputs }) => outputs?.server))).not.toContain(home.server);
 
     await stack.destroy({ env });
     await estate.expectDestroyed(stack);
