@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { Document, isCollection, isMap, isScalar, type Pair, parseAllDocuments, type ParsedNode, visit } from "yaml";
+import { Document, isCollection, isMap, isScalar, parseAllDocuments, type ParsedNode, visit } from "yaml";
 import { parseYaml, YamlError } from "../../components/config/yaml-data";
 import { isRecord } from "../../providers/util/data";
 
@@ -58,9 +58,7 @@ class Editor {
     if (node === null) return this.withBlock(text, text.length, 0, addition);
     const [start, end] = node.range;
     const json = escaped(JSON.stringify(addition));
-    const last = isCollection(node)
-      ? (node.items.at(-1) as ParsedNode | Pair<ParsedNode, ParsedNode | null> | undefined)
-      : undefined;
+    const last = isCollection(node) ? node.items.at(-1) : undefined;
     if (last === undefined) {
       if (holder?.flow) return `${text.slice(0, start)} ${json}${text.slice(end)}`;
       const before = text.slice(0, start).replace(/ +$/, "");

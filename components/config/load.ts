@@ -1,7 +1,7 @@
 import { clusterSchema } from "../../providers/connection/spec";
 import { compact, isRecord } from "../../providers/util/data";
 import { didYouMean } from "../../providers/util/text";
-import { problemsIn, valueAt } from "../plan/declarations";
+import { problemsIn, strayHint, valueAt } from "../plan/declarations";
 import { plan } from "../plan/planner";
 import type { PlanText, Report, Source } from "../plan/report";
 import { CLUSTER_TEXT_KEYS, type ClusterSpec, type Plan } from "../plan/specs";
@@ -10,6 +10,7 @@ import { FILE_SECTIONS, filesSchema, STACK_SECTIONS } from "./schema";
 import { asFlag } from "./values";
 
 function adviceFor(key: string, known: readonly string[]): string {
+  if (strayHint(key) !== "") return strayHint(key);
   const bare = key.replace(/^tenancy:/, "");
   if (known.includes(bare)) return ` In a file, write "${bare}" without the prefix.`;
   if (["cluster", "files", "config"].includes(bare)) return " It belongs in the stack's own config.";

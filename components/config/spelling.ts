@@ -4,15 +4,15 @@ import { valueAt } from "../plan/declarations";
 import { mapTree } from "./tree";
 import { isInManifest } from "./yaml-data";
 
-// Pulumi reads `0123` as 83 and `1.10` as 1.1, and writes that back whenever it saves the stack's file. Recovering the
-// spelling would hold only until then, so such a value is refused.
+// Pulumi reads `0123` as 83 and `1.10` as 1.1, and writes that back whenever it saves the stack's file, as in
+// `pulumi stack init`. So not even a number that the file confirms is known to be what was meant, and none passes as text.
 
 const GO_TIME = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)? [-+]\d{4} \S+$/;
 const CONVERTED_KEY = /^(-?\d+(\.\d+)?(e[-+]\d+)?|true|false)$/;
 const BY_VALUE: readonly unknown[] = ["quota", "budget", "limits", "adopt", "overwrite", "inCluster", "timeouts"];
 
 const QUOTE_IT =
-  "Pulumi reads this as a number, a date or a boolean, and does not keep its spelling. To keep it, quote it";
+  "Pulumi reads this as a number, a date or a boolean, and may have changed its spelling, in this file too. Write it as it is meant, and quote it";
 
 /** Whether only the value counts at this place, as with a quantity or a flag. */
 function countsByValue(path: Path): boolean {
@@ -21,14 +21,14 @@ function countsByValue(path: Path): boolean {
 }
 
 function survived(value: unknown, path: Path, written: () => unknown): boolean {
-  if (typeof value === "string") return !GO_TIME.test(value) || written() === value;
+  if (typeof value === "string") return !GO_TIME.test(value);
   if (typeof value !== "number" && typeof value !== "boolean") return true;
   if (countsByValue(path)) return !/^0\d/.test(String(written())) || Number(written()) === value;
   if (isInManifest(path) && typeof written() !== "string") return true;
-  return written() === String(value);
+  return typeof value === "boolean" && written() === String(value);
 }
 
-/** The scalars and keys of Pulumi's config that are not what the file says. The file is read only if one may not be. */
+/** The scalars and keys of Pulumi's config that may not be what was written. The file is read only where it can tell. */
 export function spellingProblems(config: Record<string, unknown>, readWritten: () => unknown): Problem[] {
   const problems: Problem[] = [];
   mapTree(config, (value, path) => {

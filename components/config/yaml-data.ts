@@ -2,7 +2,7 @@ import type { Alias, ParsedNode, Scalar, YAMLError, YAMLMap } from "yaml";
 import { TenancyError } from "../../providers/errors";
 import type { Path } from "../../providers/schema/objects";
 import { isRecord } from "../../providers/util/data";
-import { valueAt } from "../plan/declarations";
+import { strayHint, valueAt } from "../plan/declarations";
 import { yaml } from "./lazy";
 
 /** How many values a file may grow to through its aliases. Long text counts once for every 64 characters. */
@@ -159,7 +159,9 @@ class Converter {
   }
 }
 
-function explain({ code, message }: YAMLError): string {
+function explain({ code, message }: YAMLError, text: string): string {
+  if (/^\s*```/.test(text)) return "the file starts with a Markdown fence. Remove the lines with the backticks";
+  if (strayHint(text) !== "") return `this is not valid YAML.${strayHint(text)}`;
   if (code === "TAB_AS_INDENT") return "YAML does not allow tabs for indentation. Use spaces";
   // The library quotes the offending text after a colon, and that text may be a secret.
   return `this is not valid YAML (${message.replace(/: .*/s, "")}). Check the indentation, and quote text that holds any of : # { } [ ] ,`;
@@ -174,7 +176,7 @@ export function parseYaml(text: string): YamlData[] {
   const documents = parseAllDocuments(text.replace(/\r\n?/g, "\n"), options);
   // One slip in the syntax causes many more errors after it.
   const [error] = documents.flatMap(({ errors }) => errors);
-  if (error !== undefined) throw new YamlError([{ line: lineAt(error.pos[0]), message: explain(error) }]);
+  if (error !== undefined) throw new YamlError([{ line: lineAt(error.pos[0]), message: explain(error, text) }]);
   const faults: { line: number; message: string }[] = [];
   const allowance = { values: MAX_VALUES };
   const parsed = documents.map(({ contents }) => new Converter(lineAt, allowance, faults).convert(contents));

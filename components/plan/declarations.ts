@@ -32,12 +32,19 @@ export function isSecure(value: unknown): boolean {
   return isRecord(value) && typeof value.secure === "string" && Object.keys(value).length === 1;
 }
 
+/** Text copied from a web page has no-break spaces, which look like YAML's spaces and are none. */
+export function strayHint(text: unknown): string {
+  const stray = typeof text === "string" && /(^ *|^ *-|:)\u00a0/m.test(text);
+  return stray ? " There is a no-break space where YAML needs a space. Type the spaces anew." : "";
+}
+
 /** The problems of a failed parse. A secret or an output in the wrong place is called that. */
 export function problemsIn(given: unknown, error: z.ZodError | undefined): Problem[] {
   return (error === undefined ? [] : problemsOf(error)).map(({ path, message }) => {
     const value = valueAt(given, path);
     if (typeof value === "symbol" && message.startsWith("must be")) return { path, message: NOT_PLAIN };
-    return { path, message: isSecure(value) ? NOT_DECRYPTED : message };
+    const stray = strayHint(value) || strayHint(path.at(-1));
+    return { path, message: isSecure(value) ? NOT_DECRYPTED : stray.trim() || message };
   });
 }
 

@@ -16,7 +16,7 @@ test("values arrive as written, from files as Windows saves them, and secrets st
   tenancy:namespaces:
     ${own}:
       <<: *base
-      labels: { number: 4711, flag: true, word: yes, quoted: "0123" }
+      labels: { number: "4711", flag: true, word: yes, quoted: "0123" }
       annotations: { open: plain-to-see }
     ${own}-bare:
 `,
@@ -78,6 +78,17 @@ test("all problems come at once, each with its line, before any write", async ()
   expect(text).not.toContain("hush");
   expect(text).not.toMatch(STACK_TRACE);
   expect(trail.writes({ namespace: [name, `${name}-b`] })).toEqual([]);
+});
+
+test("a spelling that Pulumi has already changed in the file is refused too", async () => {
+  const stack = await TestStack.create({
+    config: `${HEAD}  tenancy:defaults: { labels: { a: 0123 }, description: 2026-12-25 }\n`,
+  });
+  await stack.pulumi(["config", "set", "other:key", "value"]);
+  expect(stack.read(`Pulumi.${stack.name}.yaml`)).toContain("a: 83");
+  const { text } = await stack.preview({ expect: "failure" });
+  expect(text).toMatch(/defaults.labels.a: .*quote it/);
+  expect(text).toMatch(/defaults.description: .*quote it/);
 });
 
 test("a stack whose config is lost fails, and one that nears Pulumi's size limit is warned", async () => {

@@ -66,6 +66,10 @@ namespaces:
     ["a cut inside a map", "namespaces:\n  a: { kind: pro", /^a.yaml:2: this is not valid YAML/],
     ["zero bytes", "namespaces:\n\0\0\0", /Save it as UTF-8/],
     ["Latin-1", Buffer.from(TEXT, "latin1"), /Save it as UTF-8/],
+    ["a no-break space after a key", "namespaces:\n  a:\n    quota:\n      cpu:\u00a01\n", /no-break space/],
+    ["no-break spaces as indentation", "namespaces: {}\n\u00a0\u00a0a:\n", /no-break space/],
+    ["a no-break space between keys", "namespaces:\n  a:\u00a0{}\n  b:\n", /no-break space/],
+    ["a Markdown fence", "```yaml\nnamespaces: {}\n```\n", /Markdown fence/],
     ["tabs", "namespaces:\n\ta:\n", /^a.yaml:2: .*Use spaces/],
     ["a repeated key", "namespaces:\n  a:\n  a:\n", /^a.yaml:3: "a" is also declared at line 2/],
     ["the prefix", "tenancy:namespaces: {}\n", /without the prefix/],
@@ -133,7 +137,8 @@ describe("a stack with its files", () => {
 
 describe("spellings that Pulumi loses", () => {
   test.each<[string, unknown, unknown, boolean]>([
-    ["labels", 4711, "4711", true],
+    ["labels", "4711", "4711", true],
+    ["labels", 83, "83", false],
     ["labels", true, "true", true],
     ["labels", 83, "0123", false],
     ["labels", true, "True", false],
