@@ -1,12 +1,14 @@
 import { getVersion } from "@pulumi/kubernetes/utilities";
 import * as pulumi from "@pulumi/pulumi";
 import { FIELD_MANAGER } from "../providers/connection/api";
+import type { Cluster } from "../providers/connection/spec";
 import type { Survey } from "../providers/guards/cluster-pin";
 import type { Entry } from "../providers/guards/foresight";
 import type { Reference } from "../providers/guards/references";
 import { ClusterPin } from "../providers/guards/resources";
 import type { ClusterInput } from "../providers/stub";
-import { isRecord, shortHash, type StringMap } from "../providers/util/data";
+import { shortHash, type StringMap } from "../providers/util/data";
+import { isPlain } from "./inputs";
 
 /** Lets our objects take over what stands there, and keeps a run from conflicting with a lost one before it. */
 export const APPLY_ANNOTATIONS: StringMap = {
@@ -72,12 +74,6 @@ export class Connection {
   }
 }
 
-/** Whether a value holds no output or promise, at any depth. */
-export function isPlain(value: unknown): boolean {
-  if (pulumi.Output.isInstance(value) || value instanceof Promise) return false;
-  return typeof value !== "object" || value === null || Object.values(value).every(isPlain);
-}
-
 /** For each run of a program, since one process can make several through the Automation API. */
 const shared = new WeakMap<object, Map<string, Connection>>();
 
@@ -86,9 +82,7 @@ export function connectionFor(cluster: ClusterInput | undefined, name: string, p
   if (!isPlain(cluster)) return new Connection(name, cluster, { parent });
   const run = pulumi.runtime.getStackResource() ?? Connection;
   const connections = shared.get(run) ?? new Map<string, Connection>();
-  const { context, server, tokenEnv, inCluster } = isRecord(cluster)
-    ? (cluster as Record<string, unknown>)
-    : ({} as Record<string, unknown>);
+  const { context, server, tokenEnv, inCluster } = (cluster ?? {}) as Cluster;
   const key = `cluster-${shortHash(JSON.stringify([context, server, tokenEnv, inCluster]), 8)}`;
   const connection = connections.get(key) ?? new Connection(key, cluster, {});
   shared.set(run, connections.set(key, connection));

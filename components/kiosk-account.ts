@@ -3,8 +3,10 @@ import * as pulumi from "@pulumi/pulumi";
 import { STACK_ANNOTATION } from "../providers/guards/kiosk-claim";
 import { KioskClaim } from "../providers/guards/resources";
 import type { ClusterInput } from "../providers/stub";
+import { Component } from "./component";
 import { APPLY_ANNOTATIONS, type ComponentOptions, type Connection, connectionFor } from "./connection";
 import { thisStack } from "./guardrails";
+import { isPending } from "./inputs";
 import { plainly } from "./messages";
 import { accountSpec } from "./plan/manifests";
 import { type Transform, transformed } from "./transform";
@@ -81,7 +83,7 @@ export function makeTemplate(
 }
 
 function isDeclared(template: pulumi.Input<string> | KioskTemplateArgs): template is KioskTemplateArgs {
-  return typeof template === "object" && !pulumi.Output.isInstance(template) && !(template instanceof Promise);
+  return typeof template === "object" && !isPending(template);
 }
 
 /**
@@ -91,7 +93,7 @@ function isDeclared(template: pulumi.Input<string> | KioskTemplateArgs): templat
  * const account = new KioskAccount("research", { members: ["user:dev-a"], spaceLimit: 5 });
  * new Space("lab", { name: "research-lab", account: account.name });
  */
-export class KioskAccount extends pulumi.ComponentResource {
+export class KioskAccount extends Component {
   /** The account's name, once it exists. A space that takes it as `account` is made after it and removed before it. */
   readonly name: pulumi.Output<string>;
   readonly account: CustomResource;
@@ -103,7 +105,7 @@ export class KioskAccount extends pulumi.ComponentResource {
     args: KioskAccountArgs = {},
     { connection: shared, ...opts }: ComponentOptions = {},
   ) {
-    super("tenancy:index:KioskAccount", componentName, {}, opts);
+    super("KioskAccount", componentName, opts);
     const { name = componentName, members, spaceLimit, clusterRole, templates = [], prefix = "", transform } = args;
     const childName = typeof name === "string" ? name : componentName;
     const place = { connection: shared ?? connectionFor(args.cluster, prefix + childName, this), parent: this, prefix };

@@ -49,10 +49,3 @@ export interface TenantNamespaceArgs extends Omit<
   prefix?: string;
   transform?: NamespaceTransforms;
 }
-
-/** Whether a setting is left out, or is known to be empty. */
-export function isUnset(value: unknown): boolean {
-  if (value == null) return true;
-  const isContainer = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
-  return isContainer && Object.keys(value).length === 0;
-}

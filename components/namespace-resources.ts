@@ -1,12 +1,20 @@
 import * as pulumi from "@pulumi/pulumi";
-import { Namespace, NamespaceLabels, type NamespaceResource, ProjectRequest, Space } from "../providers/resources";
+import {
+  type KeyInputs,
+  Namespace,
+  NamespaceLabels,
+  type NamespaceResource,
+  ProjectRequest,
+  Space,
+} from "../providers/resources";
 import { DESCRIPTION, DISPLAY_NAME } from "../providers/schema/fields";
 import { type Hints, type Kind, KINDS, LABELS_SUFFIX, typeToken } from "../providers/state";
-import { compact, type StringMap } from "../providers/util/data";
+import { compact } from "../providers/util/data";
 import { plainly } from "./messages";
-import { isUnset, type TenantNamespaceArgs } from "./namespace-args";
+import { isPending, isPlain, isUnset } from "./inputs";
+import type { TenantNamespaceArgs } from "./namespace-args";
 import { podSecurityLabels } from "./plan/manifests";
-import type { NamespaceKind } from "./settings";
+import type { NamespaceKind, PodSecurity } from "./settings";
 import { transformed } from "./transform";
 
 export const RESOURCE_KINDS: Record<NamespaceKind, Kind> = {
@@ -18,21 +26,25 @@ export const RESOURCE_KINDS: Record<NamespaceKind, Kind> = {
 
 const CLASSES = { ProjectRequest, Space, Namespace, NamespaceLabels };
 
-type Keys = pulumi.Input<StringMap> | undefined;
+/** Plain maps are joined in place, so that one secret or unknown value does not hide the others. */
+function join(keys: KeyInputs | undefined, more: KeyInputs): KeyInputs {
+  if (!isPending(keys) && !isPending(more)) return { ...keys, ...more };
+  return pulumi.output({ keys, more }).apply((known) => ({ ...known.keys, ...known.more }));
+}
 
-function labelsOf({ labels, podSecurity }: TenantNamespaceArgs): Keys {
-  if (podSecurity === undefined) return labels as Keys;
-  const both = pulumi.output({ labels, podSecurity });
-  return both.apply(plainly((given) => ({ ...given.labels, ...podSecurityLabels(given.podSecurity) })));
+function labelsOf({ labels, podSecurity }: TenantNamespaceArgs): KeyInputs | undefined {
+  if (podSecurity === undefined) return labels;
+  const toLabels = plainly(podSecurityLabels);
+  return join(
+    labels,
+    isPlain(podSecurity) ? toLabels(podSecurity as PodSecurity) : pulumi.output(podSecurity).apply(toLabels),
+  );
 }
 
 /** Consoles show OpenShift's two annotations on any kind of namespace, and a change of kind keeps them. */
-function annotationsOf({ annotations, displayName, description }: TenantNamespaceArgs): Keys {
-  if (displayName === undefined && description === undefined) return annotations as Keys;
+function annotationsOf({ annotations, displayName, description }: TenantNamespaceArgs): KeyInputs | undefined {
   const text = compact({ [DISPLAY_NAME]: displayName || undefined, [DESCRIPTION]: description || undefined });
-  return pulumi
-    .output({ annotations, text })
-    .apply((given) => ({ ...given.annotations, ...(given.text as StringMap) }));
+  return isUnset(text) ? annotations : join(annotations, text as KeyInputs);
 }
 
 export interface NamespaceResources {

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isStandalone } from "../providers/resources";
+import { Component } from "./component";
 import { planTenancy, type TenancyArgs as TenancyConfig } from "./config";
 import { Connection } from "./connection";
 import { KioskAccount, type KioskTransforms, makeTemplate } from "./kiosk-account";
@@ -32,7 +33,7 @@ function pick<T>(map: ReadonlyMap<string, T>, names: readonly unknown[]): T[] {
  * @example
  * export const { namespaces } = new Tenancy("tenancy", readStackConfig());
  */
-export class Tenancy extends pulumi.ComponentResource {
+export class Tenancy extends Component {
   /** Each namespace's kind, tenant and UID, by its name. */
   readonly namespaces: Record<string, NamespaceSummary>;
   /** The components, by the namespace's name. */
@@ -44,7 +45,7 @@ export class Tenancy extends pulumi.ComponentResource {
     { prefix = "", transform, ...config }: TenancyArgs,
     opts: pulumi.ComponentResourceOptions = {},
   ) {
-    super("tenancy:index:Tenancy", name, {}, opts);
+    super("Tenancy", name, opts);
     const plan = plainly(planTenancy)(config);
     for (const warning of plan.warnings) void pulumi.log.warn(warning, this);
 

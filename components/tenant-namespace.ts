@@ -2,8 +2,10 @@ import * as pulumi from "@pulumi/pulumi";
 import { RemovalHold } from "../providers/guards/resources";
 import { isStandalone, type NamespaceResource } from "../providers/resources";
 import { compact } from "../providers/util/data";
-import { type ComponentOptions, connectionFor, isPlain } from "./connection";
+import { Component } from "./component";
+import { type ComponentOptions, connectionFor } from "./connection";
 import { fencesOf, type Guardrails, hasGuardrails, makeGuardrails, restrictedIn } from "./guardrails";
+import { isPlain } from "./inputs";
 import { plainly } from "./messages";
 import type { TenantNamespaceArgs } from "./namespace-args";
 import { makeNamespace, RESOURCE_KINDS } from "./namespace-resources";
@@ -22,7 +24,7 @@ function checkKnown({ name, cluster, tenantNamespaces, prefix, transform, ...set
  * @example
  * new TenantNamespace("payments-api", { kind: "project", quota: { pods: 20 }, access: { edit: ["group:payments"] } });
  */
-export class TenantNamespace extends pulumi.ComponentResource {
+export class TenantNamespace extends Component {
   readonly kind: NamespaceKind;
   /** The namespace's name, once it and its guardrails stand. */
   readonly name: pulumi.Output<string>;
@@ -36,7 +38,7 @@ export class TenantNamespace extends pulumi.ComponentResource {
     given: TenantNamespaceArgs = {},
     { connection: shared, ...opts }: ComponentOptions = {},
   ) {
-    super("tenancy:index:TenantNamespace", componentName, {}, opts);
+    super("TenantNamespace", componentName, opts);
     const args = { ...given, name: given.name ?? componentName };
     const { name, kind = "namespace", prefix = "", onRemove } = args;
     if (shared === undefined) plainly(checkKnown)(args);
