@@ -32,6 +32,9 @@ export interface Run {
   warnings: string[];
 }
 
+/** The dynamic provider has the whole config as its inputs, so every edit updates it. Pulumi does not show that. */
+const BOOKKEEPING = ["pulumi:pulumi:Stack", "pulumi:providers:pulumi-nodejs"];
+
 export function kindOf(type: string): string {
   return type.slice(type.lastIndexOf(":") + 1);
 }
@@ -77,7 +80,7 @@ export async function finish(child: ExecaChildProcess, readEvents: () => any[] =
     text: result.all ?? "",
     events,
     steps,
-    changes: steps.filter(({ op, type }) => op !== "same" && type !== "pulumi:pulumi:Stack"),
+    changes: steps.filter(({ op, type }) => op !== "same" && !BOOKKEEPING.includes(type)),
     errors: diagnostics("error"),
     warnings: diagnostics("warning"),
   };
