@@ -1,5 +1,7 @@
 import type { ExecaChildProcess } from "execa";
 
+const IMPLICIT = /::pulumi:pulumi:Stack::|::pulumi:providers:[\w-]+::default(_|$)/;
+
 /** What Pulumi did, or would do, to one resource. */
 export interface Step {
   /** Such as same, create, update, delete or replace. For a refresh, what it did to the state. */
@@ -26,14 +28,11 @@ export interface Run {
   /** Pulumi's engine events. Like the fields below, only for up, preview, refresh and destroy. */
   events: any[];
   steps: Step[];
-  /** The steps other than `same`, without those of the stack itself. */
+  /** The steps other than `same`, without those of the stack itself and its default providers. */
   changes: Step[];
   errors: string[];
   warnings: string[];
 }
-
-/** The dynamic provider has the whole config as its inputs, so every edit updates it. Pulumi does not show that. */
-const BOOKKEEPING = ["pulumi:pulumi:Stack", "pulumi:providers:pulumi-nodejs"];
 
 export function kindOf(type: string): string {
   return type.slice(type.lastIndexOf(":") + 1);
@@ -80,7 +79,7 @@ export async function finish(child: ExecaChildProcess, readEvents: () => any[] =
     text: result.all ?? "",
     events,
     steps,
-    changes: steps.filter(({ op, type }) => op !== "same" && !BOOKKEEPING.includes(type)),
+    changes: steps.filter(({ op, urn }) => op !== "same" && !IMPLICIT.test(urn)),
     errors: diagnostics("error"),
     warnings: diagnostics("warning"),
   };
