@@ -18,6 +18,8 @@ export interface Section {
   /** Its counts are never cut. */
   heading: string;
   entries: Entry[];
+  /** Fewer entries that still stand for everything. They are tried before any entry is left out. */
+  condensed?: Entry[];
   /** What an entry's weight counts. */
   noun: string;
   /** The lower, the sooner it gets room. */
@@ -68,7 +70,8 @@ function within(section: Section, room: number): string {
     const text = whole(section, detail);
     if (text.length <= room) return text;
   }
-  return cutTo(section, room);
+  const { condensed, ...rest } = section;
+  return condensed === undefined ? cutTo(section, room) : within({ ...rest, entries: condensed }, room);
 }
 
 /**

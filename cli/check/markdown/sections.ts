@@ -1,8 +1,8 @@
 import { count, groupBy } from "../lists";
-import { type Action, type Danger, type Deletion, isNamespace, type Note, type Report } from "../report";
+import { type Action, type Danger, type Deletion, type Edit, isNamespace, type Note, type Report } from "../report";
 import type { Detail, Entry, Section } from "./fit";
 import { describeSubjects, groupedEntries, headedEntries } from "./groups";
-import { linesOf, names } from "./lines";
+import { type Line, linesOf, names } from "./lines";
 import { block, prose } from "./text";
 
 function holdings(items: string[] | null, noun: string, detail: Detail): string {
@@ -30,10 +30,18 @@ const DANGERS: [Danger["type"], string][] = [
   ["admin", "Admin access given in"],
 ];
 
+const UNTOLD: Line = {
+  id: "untold",
+  render: () => "no key, limit, rule or role: `pulumi preview --diff` shows the step",
+};
+
+function linesOfEdit({ kind, name, action, changes }: Edit): Line[] {
+  const isUntold = action === "update" && kind !== "resource" && changes.length === 0;
+  return isUntold ? [UNTOLD] : linesOf(name, changes, action === "create");
+}
+
 function editEntries({ changes }: Report, action: Action, title: string, headed: boolean): Entry[] {
-  const told = changes
-    .filter((edit) => edit.action === action)
-    .map((edit) => ({ ...edit, lines: linesOf(edit.name, edit.changes, action === "create") }));
+  const told = changes.filter((edit) => edit.action === action).map((edit) => ({ ...edit, lines: linesOfEdit(edit) }));
   const families = groupBy(told, (edit) => (isNamespace(edit) && !headed ? "namespace" : edit.kind));
   return families.flatMap((family) => (headed ? headedEntries : groupedEntries)(title, family));
 }
@@ -91,17 +99,33 @@ function renderMessage({ code, message }: Note, { text }: Detail): string {
   return hasLayout ? `Pulumi reported:\n${block(message, text * 40)}` : prose(message, text * 10);
 }
 
-/** Notes that differ in nothing but their namespace are told once. */
-function noteEntries(notes: Note[]): Entry[] {
-  const patternOf = ({ namespace, message }: Note): string =>
-    namespace === undefined ? message : message.replaceAll(`"${namespace}"`, "\0");
-  return groupBy(notes, patternOf).map((group) => {
+function noteEntries(groups: [Note, ...Note[]][], lead: string): Entry[] {
+  return groups.map((group) => {
     const [first, ...rest] = group;
     const others = rest.flatMap(({ namespace }) => namespace ?? []);
     const same = (detail: Detail): string =>
-      others.length === 0 ? "" : `\n  - The same for ${count(others.length, "other")}: ${names(others, detail)}`;
-    return { weight: group.length, render: (detail) => `- ${renderMessage(first, detail)}${same(detail)}` };
+      `\n  - ${lead} for ${count(rest.length, "other")}${others.length > 0 ? `: ${names(others, detail)}` : ""}`;
+    return {
+      weight: group.length,
+      render: (detail) => `- ${renderMessage(first, detail)}${rest.length > 0 ? same(detail) : ""}`,
+    };
   });
+}
+
+/**
+ * Notes that differ in nothing but their namespace are told once. Where those are still too many, one example stands
+ * for each kind, so that a thousand of one kind cannot push out another.
+ */
+function noteSection(notes: Note[]): Pick<Section, "entries" | "condensed"> {
+  const patternOf = ({ namespace, message }: Note): string =>
+    namespace === undefined ? message : message.replaceAll(`"${namespace}"`, "\0");
+  return {
+    entries: noteEntries(groupBy(notes, patternOf), "The same"),
+    condensed: noteEntries(
+      groupBy(notes, ({ code }) => code),
+      "The like, told in full by `--format json`,",
+    ),
+  };
 }
 
 /** In the order in which they are shown. Errors get room first, then deletions. */
@@ -109,19 +133,14 @@ export function sectionsOf(report: Report): Section[] {
   const { deletions, problems, notChecked } = report;
   const errors = problems.filter(({ severity }) => severity === "error");
   const warnings = problems.filter(({ severity }) => severity === "warning");
-  const section = (heading: string, noun: string, rank: number, entries: Entry[]): Section => ({
-    heading,
-    noun,
-    rank,
-    entries,
-  });
+  const deleted = `${count(deletions.length, "namespace")} would be deleted`;
   return [
-    section(`${count(deletions.length, "namespace")} would be deleted`, "deletion", 1, deletionEntries(deletions)),
-    section("Dangers", "danger", 2, dangerEntries(report)),
-    section(`${count(errors.length, "error")}: up would fail`, "error", 0, noteEntries(errors)),
-    section(count(warnings.length, "warning"), "warning", 3, noteEntries(warnings)),
-    section("Changes", "change", 6, changeEntries(report)),
-    section("Drift, not from this change", "drifted value", 5, driftEntries(report)),
-    section("Not checked", "note", 4, noteEntries(notChecked)),
+    { heading: deleted, noun: "deletion", rank: 1, entries: deletionEntries(deletions) },
+    { heading: "Dangers", noun: "danger", rank: 2, entries: dangerEntries(report) },
+    { heading: `${count(errors.length, "error")}: up would fail`, noun: "error", rank: 0, ...noteSection(errors) },
+    { heading: count(warnings.length, "warning"), noun: "warning", rank: 3, ...noteSection(warnings) },
+    { heading: "Changes", noun: "change", rank: 6, entries: changeEntries(report) },
+    { heading: "Drift, not from this change", noun: "drifted value", rank: 5, entries: driftEntries(report) },
+    { heading: "Not checked", noun: "note", rank: 4, ...noteSection(notChecked) },
   ];
 }

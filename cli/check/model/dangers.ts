@@ -10,8 +10,7 @@ export function strictness({ key }: Pick<Change, "key">, value: string | null): 
   return Number(/^v1\.(\d+)$/.exec(value ?? "")?.[1] ?? Infinity);
 }
 
-function loosensPodSecurity(change: Change, isNew: boolean): boolean {
-  if (isNew) return false;
+function loosensPodSecurity(change: Change): boolean {
   if (isHidden(change.from) || isHidden(change.to)) return true;
   return strictness(change, change.to) < strictness(change, change.from);
 }
@@ -21,7 +20,7 @@ function isAdminRole(role: string): boolean {
 }
 
 export interface Circumstances {
-  /** The namespace is made in this run, so there were no rules to loosen. */
+  /** The namespace is made in this run, so there were no network rules to loosen. */
   isNew: boolean;
   /** The role that an account's members get in its spaces. */
   memberRole?: string;
@@ -32,7 +31,7 @@ function typeOf(change: Change, all: Change[], { isNew, memberRole }: Circumstan
   if (area === "podSecurity") {
     // A version that comes with its mode pins a rule that was not there.
     const modeIsNew = all.some((other) => other.area === area && `${other.key}-version` === key && other.from === null);
-    return loosensPodSecurity(change, isNew || modeIsNew) ? "pod-security" : undefined;
+    return !modeIsNew && loosensPodSecurity(change) ? "pod-security" : undefined;
   }
   if (to === null) return undefined;
   if (area === "network") {

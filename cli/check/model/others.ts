@@ -1,7 +1,7 @@
 import { sortedBy } from "../lists";
 import type { Recording, Resource } from "../preview/recording";
 import type { Action, Edit } from "../report";
-import { isBookkeeping, isPlainNamespace, logicalName, partKindOf } from "./parts";
+import { isConnection, isGuard, isPlainNamespace, logicalName, partKindOf } from "./parts";
 import { textAt, UNKNOWN } from "./values";
 
 function removed({ live, desired }: Recording): Resource[] {
@@ -14,7 +14,7 @@ function steps(recording: Recording): [Resource, Action][] {
     resource.op === "same" ? [] : [[resource, resource.op]],
   );
   const all = [...planned, ...removed(recording).map((resource): [Resource, Action] => [resource, "remove"])];
-  return all.filter(([resource]) => resource.custom && partKindOf(resource) === undefined);
+  return all.filter(([resource]) => resource.custom && partKindOf(resource) === undefined && !isGuard(resource));
 }
 
 function editOf([{ type, urn }, action]: [Resource, Action]): Edit {
@@ -23,10 +23,10 @@ function editOf([{ type, urn }, action]: [Resource, Action]): Edit {
 
 /**
  * The steps for the rest of the program. Their values are not shown: nobody marked what is sensitive in them for a report.
- * @param bookkeeping Whether to give the providers and guards instead, which only matter when nothing else changes.
+ * @param connections Whether to give the providers and the pin instead, which only matter when nothing else changes.
  */
-export function otherEdits(recording: Recording, bookkeeping: boolean): Edit[] {
-  const edits = steps(recording).filter(([resource]) => isBookkeeping(resource) === bookkeeping);
+export function otherEdits(recording: Recording, connections: boolean): Edit[] {
+  const edits = steps(recording).filter(([resource]) => isConnection(resource) === connections);
   return sortedBy(edits.map(editOf), ({ name }) => name);
 }
 

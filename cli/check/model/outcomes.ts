@@ -4,8 +4,8 @@ import { changesOf, driftOf, factsIn, inOrder, maskedAreas } from "./difference"
 import type { Fact } from "./facts";
 import type { Fate } from "./fate";
 import { ANYWHERE } from "./network";
-import { anchorIn, kindIn, ownerIn, type Subject } from "./subjects";
-import { textAt } from "./values";
+import { anchorIn, kindIn, ownerIn, type Part, type Subject } from "./subjects";
+import { entriesAt, isSecret, SECRET, textAt } from "./values";
 
 /** A subject, and what the pull request does to it. */
 export interface Outcome extends Subject {
@@ -28,6 +28,20 @@ function kindChange({ stored, desired }: Subject): Change[] {
   return from && to && from !== to ? [{ area: "setting", key: "kind", from, to }] : [];
 }
 
+function describeCluster(parts: Part[]): string | undefined {
+  const anchor = anchorIn(parts);
+  if (anchor === undefined) return undefined;
+  const settings = entriesAt(anchor.resource.inputs, "cluster").map(([key, value]) => `${key}: ${value}`);
+  return settings.sort().join(", ") || "kubectl's default";
+}
+
+function clusterChange({ stored, desired }: Subject): Change[] {
+  const [from, to] = [describeCluster(stored), describeCluster(desired)];
+  if (!from || !to || from === to) return [];
+  const hide = (text: string): string => (isSecret(from + to) ? SECRET : text);
+  return [{ area: "setting", key: "cluster", from: hide(from), to: hide(to) }];
+}
+
 /** The display name and description that a project was made with are part of it. */
 function keepsItsTexts({ stored }: Subject): boolean {
   const owner = ownerIn(stored);
@@ -41,7 +55,7 @@ function isWorthTelling({ area, key, from }: Change, subject: Subject, fate: Fat
 
 export function outcomeOf(subject: Subject, fate: Fate, found: Fact[] = []): Outcome {
   if (subject.desired.length === 0 && fate !== "release") return { ...subject, fate, changes: [] };
-  const changes = [...kindChange(subject), ...changesOf(subject, found)].filter((change) =>
+  const changes = [...kindChange(subject), ...clusterChange(subject), ...changesOf(subject, found)].filter((change) =>
     isWorthTelling(change, subject, fate),
   );
   return { ...subject, fate, changes: inOrder(changes) };

@@ -37,9 +37,14 @@ export function isClusterPin({ type }: Resource): boolean {
   return type === `${DYNAMIC}ClusterPin`;
 }
 
-/** It stands for nothing on any cluster. */
-export function isBookkeeping({ type, custom }: Resource): boolean {
-  return !custom || type.startsWith(DYNAMIC) || type.startsWith("pulumi:providers:");
+/** It only follows other resources, and those are what the report tells of. */
+export function isGuard(resource: Resource): boolean {
+  return resource.type.startsWith(DYNAMIC) && partKindOf(resource) === undefined && !isClusterPin(resource);
+}
+
+/** It says how a cluster is reached, and stands for nothing on it. */
+export function isConnection(resource: Resource): boolean {
+  return isClusterPin(resource) || resource.type.startsWith("pulumi:providers:");
 }
 
 export function logicalName(urn: string): string {

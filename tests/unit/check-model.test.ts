@@ -1,0 +1,267 @@
+import fc from "fast-check";
+import { dangersIn } from "../../cli/check/model/dangers";
+import { needsOf } from "../../cli/check/model/needs";
+import { otherEdits } from "../../cli/check/model/others";
+import { contentsOf } from "../../cli/check/model/outcomes";
+import { measure, meterFor } from "../../cli/check/model/usage";
+import { causesOf } from "../../cli/check/preview/diagnostics";
+import type { Change } from "../../cli/check/report";
+import { dynamic, guardrail, type Moments, outcomesOf, record, SECRET_VALUE } from "./check-events";
+
+const ns = (inputs: object = {}, outputs?: object, name?: string) =>
+  dynamic("Namespace", { name: "a", ...inputs }, outputs, name);
+const quota = (hard: object, name?: string) => guardrail("ResourceQuota", "a", { spec: { hard } }, name);
+const contents = (moments: Moments) => contentsOf(outcomesOf(moments));
+
+describe("what becomes of a namespace", () => {
+  const onCluster = (context: string, name: string) => ns({ cluster: { context } }, {}, name);
+  test.each<[string, Moments, string[]]>([
+    ["made, and removed", { stored: [ns()] }, ["delete-if-empty"]],
+    ["adopted, and removed", { stored: [ns({}, { origin: "adopted" })] }, ["release"]],
+    ["adopted, with onRemove: delete", { stored: [ns({ onRemove: "delete" }, { origin: "adopted" })] }, ["delete"]],
+    ["with onRemove: keep", { stored: [ns({ onRemove: "keep" })] }, ["release"]],
+    ["with a secret onRemove", { stored: [ns({ onRemove: SECRET_VALUE }, { origin: "adopted" })] }, ["delete"]],
+    ["protected", { stored: [{ ...ns(), protect: true }] }, ["refuse"]],
+    ["retained", { stored: [{ ...ns(), retainOnDelete: true }] }, ["release"]],
+    ["only labelled", { stored: [dynamic("NamespaceLabels", { name: "a" })] }, ["release"]],
+    ["gone, and removed", { stored: [ns()], live: [] }, ["forget"]],
+    ["gone, and declared", { stored: [ns()], live: [], desired: [ns()] }, ["recreate"]],
+    ["its resource renamed", { stored: [ns()], desired: [ns({}, {}, "other")] }, ["stay"]],
+    ["of another kind", { stored: [ns()], desired: [dynamic("Space", { name: "a" })] }, ["stay"]],
+    ["still labelled", { stored: [ns()], desired: [dynamic("NamespaceLabels", { name: "a" })] }, ["stay"]],
+    [
+      "given a new name",
+      { stored: [ns()], desired: [{ ...ns({ name: "b" }, {}, "a"), op: "replace" }] },
+      ["delete-if-empty", "create"],
+    ],
+    [
+      "removed from one of two clusters",
+      { stored: [onCluster("eu", "one"), onCluster("us", "two")], desired: [onCluster("eu", "one")] },
+      ["stay", "delete-if-empty"],
+    ],
+    [
+      "reached as another user",
+      { stored: [onCluster("eu", "one")], desired: [onCluster("eu-as-ci", "two")] },
+      ["stay"],
+    ],
+    ["reached at a new address", { stored: [onCluster("eu", "one")], desired: [onCluster("europe", "one")] }, ["stay"]],
+  ])("%s", (_, moments, fates) => {
+    expect(outcomesOf(moments).map(({ fate }) => fate)).toEqual(fates);
+  });
+});
+
+describe("changes and drift", () => {
+  const labels = fc.dictionary(fc.constantFrom("a", "b", "constructor", "x/y"), fc.constantFrom("", "1", "2"), {
+    noNullPrototype: true,
+  });
+  const applied = (start: object, changes: Change[]) => {
+    const map = new Map(Object.entries(start));
+    for (const { key, from, to } of changes) {
+      expect(map.get(key) ?? null).toBe(from);
+      if (to === null) map.delete(key);
+      else map.set(key, to);
+    }
+    return Object.fromEntries(map);
+  };
+
+  test("the changes lead from stored to desired, and the drift from stored to live, whatever the other is", () => {
+    fc.assert(
+      fc.property(labels, labels, labels, (stored, seen, desired) => {
+        const live = Object.fromEntries(Object.entries(seen).filter(([key]) => Object.hasOwn(stored, key)));
+        const found = contents({
+          stored: [ns({ labels: stored })],
+          live: [ns({ labels: live })],
+          desired: [ns({ labels: desired })],
+        });
+        expect(applied(stored, found.changes[0]?.changes ?? [])).toEqual(desired);
+        expect(applied(stored, found.drift[0]?.changes ?? [])).toEqual(live);
+      }),
+    );
+  });
+
+  test("no other value of a key shows once it is a secret at any moment", () => {
+    const value = (text: string) => fc.constantFrom<unknown>(text, SECRET_VALUE, "has [secret] inside");
+    fc.assert(
+      fc.property(value("hush-1"), value("hush-3"), (stored, desired) => {
+        fc.pre(stored !== "hush-1" || desired !== "hush-3");
+        const [a, b, c] = [stored, "hush-2", desired].map((key) => [ns({ annotations: { key } })]);
+        expect(JSON.stringify(contents({ stored: a, live: b, desired: c }))).not.toContain("hush");
+      }),
+    );
+  });
+
+  test("a map that is a secret as a whole is not checked, and its keys do not read as removed", () => {
+    const labelled = ns({ labels: { "pod-security.kubernetes.io/enforce": "restricted" } });
+    const found = contents({ stored: [labelled], desired: [ns({ labels: SECRET_VALUE })] });
+    expect(found.changes[0]?.changes).toEqual([{ area: "label", key: "[secret]", from: null, to: "[secret]" }]);
+    expect(found.notChecked).toEqual([expect.objectContaining({ code: "masked", namespace: "a" })]);
+  });
+
+  test("quantities compare by value, and a key that others added is no drift", () => {
+    const [stored, live] = [quota({ cpu: "0.5", memory: "1Gi" }), quota({ cpu: "500m", memory: "1024Mi", pods: "1" })];
+    expect(contents({ stored: [ns(), stored], live: [ns(), live], desired: [ns(), stored] }).drift).toEqual([]);
+  });
+
+  test("another cluster setting is told", () => {
+    const [stored, desired] = [[ns()], [ns({ cluster: { context: "eu" } })]];
+    expect(contents({ stored, desired }).changes[0]?.changes).toEqual([
+      { area: "setting", key: "cluster", from: "kubectl's default", to: "context: eu" },
+    ]);
+  });
+
+  test.each(["GuardrailGate", "RemovalHold", "KioskClaim"])("the guard %s is never listed", (kind) => {
+    const [before, after] = [dynamic(kind, { name: "a" }), dynamic(kind, { name: "a", more: 1 })];
+    for (const moments of [{ desired: [before] }, { stored: [before], desired: [after] }, { stored: [before] }]) {
+      expect([true, false].flatMap((connections) => otherEdits(record(moments), connections))).toEqual([]);
+      expect(outcomesOf(moments)).toEqual([]);
+    }
+  });
+
+  test.each([
+    ["privileged", ["pod-security"]],
+    ["baseline", []],
+  ])("a new namespace at the level %s has the dangers %j", (level, types) => {
+    const labels = {
+      "pod-security.kubernetes.io/enforce": level,
+      "pod-security.kubernetes.io/enforce-version": "v1.30",
+    };
+    expect(contents({ desired: [ns({ labels })] }).dangers.map(({ type }) => type)).toEqual(types);
+  });
+
+  test("a dropped key goes back to its earlier value", () => {
+    const stored = ns(
+      { labels: { team: "ours" } },
+      { __claims: { labels: { team: { value: "ours", was: "theirs" } } } },
+    );
+    expect(outcomesOf({ stored: [stored], desired: [ns()] })[0]?.changes).toEqual([
+      { area: "label", key: "team", from: "ours", to: "theirs" },
+    ]);
+  });
+
+  test("a quota that was there before us does not go", () => {
+    const theirs = { ...quota({ pods: "1" }, "compute"), retainOnDelete: true };
+    const [outcome] = outcomesOf({ stored: [ns(), theirs], desired: [ns()] });
+    expect(outcome?.changes).toEqual([{ area: "setting", key: "names.quota", from: "compute", to: null }]);
+    expect(needsOf(outcome!)).toEqual([]);
+  });
+});
+
+describe("dangers", () => {
+  type Row = [Change["area"], string, string | null, string | null];
+  test.each<[Row[], string[]]>([
+    [[["podSecurity", "enforce", "baseline", "restricted"]], []],
+    [[["podSecurity", "enforce", "baseline", null]], ["pod-security"]],
+    [[["podSecurity", "enforce", null, "privileged"]], ["pod-security"]],
+    [[["podSecurity", "enforce", "privileged", null]], []],
+    [[["podSecurity", "warn", "restricted", "baseline"]], ["pod-security"]],
+    [[["podSecurity", "enforce-version", "latest", "v1.25"]], ["pod-security"]],
+    [[["podSecurity", "enforce-version", "v1.9", "v1.25"]], []],
+    [
+      [
+        ["podSecurity", "enforce", null, "baseline"],
+        ["podSecurity", "enforce-version", null, "v1.25"],
+      ],
+      [],
+    ],
+    [
+      [
+        ["network", "ingress", "anywhere", null],
+        ["network", "ingress", null, "its own pods"],
+      ],
+      [],
+    ],
+    [
+      [
+        ["network", "ingress", "10.0.0.0/8", null],
+        ["network", "ingress", null, "10.1.0.0/16"],
+      ],
+      [],
+    ],
+    [
+      [
+        ["network", "ingress", "10.1.0.0/16", null],
+        ["network", "ingress", null, "10.0.0.0/8"],
+      ],
+      ["network"],
+    ],
+    [
+      [
+        ["network", "egress", "anywhere", null],
+        ["network", "ingress", null, "namespace b"],
+      ],
+      ["network"],
+    ],
+    [[["access", "cluster-admin", null, "user:a"]], ["admin"]],
+    [[["access", "admin", "user:a", null]], []],
+    [[["access", "edit", null, "user:a"]], []],
+    [[["setting", "clusterRole", "edit", "kiosk-space-admin"]], ["admin"]],
+  ])("%j", (rows, types) => {
+    const changes = rows.map(([area, key, from, to]) => ({ area, key, from, to }));
+    expect(dangersIn(changes, { isNew: false }).map(({ type }) => type)).toEqual(types);
+  });
+});
+
+describe("the rights that up needs", () => {
+  const binding = (role: string) =>
+    guardrail(
+      "RoleBinding",
+      "a",
+      { roleRef: { name: role }, subjects: [{ kind: "User", name: "u" }] },
+      `tenancy-${role}`,
+    );
+  const project = dynamic("ProjectRequest", { name: "a", displayName: "A" });
+  const space = (labels: object) => dynamic("Space", { name: "a", labels });
+  test.each<[string, Moments, string[]]>([
+    ["nothing at rest", { stored: [ns(), quota({})], desired: [ns(), quota({})] }, []],
+    [
+      "a new project, whose requester is its admin",
+      { desired: [project, binding("edit")] },
+      ["create projectrequests"],
+    ],
+    ["a role beyond admin", { desired: [project, binding("root")] }, ["create projectrequests", "bind clusterroles"]],
+    [
+      "a new project's labels",
+      { desired: [project, dynamic("NamespaceLabels", { name: "a", labels: { a: "b" } })] },
+      ["create projectrequests", "patch namespaces"],
+    ],
+    ["a space's labels", { stored: [space({ a: "1" })], desired: [space({ a: "2" })] }, ["update namespaces"]],
+    [
+      "a deletion",
+      { stored: [ns(), binding("edit")] },
+      ["delete namespaces", "list persistentvolumeclaims", "delete rolebindings"],
+    ],
+  ])("%s", (_, moments, rights) => {
+    expect(needsOf(outcomesOf(moments)[0]!).map(({ verb, resource }) => `${verb} ${resource}`)).toEqual(rights);
+  });
+});
+
+describe("present use", () => {
+  const cpu = (amount: string, more = {}) => ({ resources: { requests: { cpu: amount } }, ...more });
+  const pods = [
+    { spec: { containers: [cpu("100m"), cpu("200m")], initContainers: [cpu("50m", { restartPolicy: "Always" })] } },
+    { spec: { containers: [cpu("100m")], initContainers: [cpu("1")] } },
+    { spec: { containers: [cpu("8")] }, status: { phase: "Succeeded" } },
+  ];
+  test.each([
+    ["requests.cpu", 1350n],
+    ["cpu", 1350n],
+    ["limits.cpu", 0n],
+    ["pods", 2000n],
+    ["count/pods", 3000n],
+  ])("of %s", (key, millis) => expect(measure(meterFor(key)!, pods, "decimal").millis).toBe(millis));
+
+  test("is not guessed for other keys", () => expect(meterFor("count/jobs.batch")).toBeUndefined());
+});
+
+test("a server's refusal does not quote a secret that the program made", () => {
+  const resource = quota({ pods: SECRET_VALUE });
+  const recording = record({ desired: [resource] });
+  const message = 'Preview failed: ResourceQuota "tenancy" is invalid: spec.hard[pods]: Invalid value: "hush"';
+  recording.diagnostics.push(
+    { severity: "error", urn: resource.urn, message },
+    { severity: "error", message: "preview failed\n" },
+  );
+  expect(causesOf(recording, "", false).map((cause) => cause.message)).toEqual([
+    expect.stringMatching(/ResourceQuota "tenancy" is invalid: spec\.hard\[pods\]: Invalid value: "\[secret\]"$/),
+  ]);
+});

@@ -1,0 +1,116 @@
+import fc from "fast-check";
+import { parseAllDocuments } from "yaml";
+import { parseIdentity } from "../../cli/identity";
+import { inventoryOfPlan } from "../../cli/rbac/inventory";
+import { renderRole, rulesOf } from "../../cli/rbac/manifests";
+import { deployRights, previewRights } from "../../cli/rbac/rights";
+import type { NamespaceSpec } from "../../components/plan/specs";
+import { NAMESPACE_KINDS } from "../../components/settings";
+import type { Right } from "../../providers/connection/rights";
+
+const inventory = (...specs: Partial<NamespaceSpec>[]) =>
+  inventoryOfPlan({
+    namespaces: specs.map((spec) => ({ name: "a", kind: "namespace", ...spec })),
+    accounts: [],
+    templates: [],
+    references: [],
+    warnings: [],
+  });
+const words = (rights: Right[]) => rights.map(({ verb, resource, name }) => [verb, resource, name].join(" ").trim());
+
+test.each<[Partial<NamespaceSpec>, string[], string[]]>([
+  [{}, ["delete namespaces", "list persistentvolumeclaims"], ["patch resourcequotas tenancy"]],
+  [{ onRemove: "delete" }, ["delete namespaces"], ["list persistentvolumeclaims"]],
+  [{ onRemove: "keep" }, ["delete rolebindings tenancy-owner"], ["delete namespaces"]],
+  [
+    { kind: "existing", labels: { a: "b" } },
+    ["patch namespaces"],
+    ["create namespaces", "delete namespaces", "create rolebindings"],
+  ],
+  [
+    { access: { edit: ["user:a"] } },
+    ["bind clusterroles edit", "patch rolebindings tenancy-edit"],
+    ["bind clusterroles", "patch rolebindings"],
+  ],
+  [
+    { kind: "project", access: { edit: ["user:a"], root: ["user:a"] } },
+    ["bind clusterroles root"],
+    ["bind clusterroles edit", "create rolebindings"],
+  ],
+  [
+    { kind: "project", quota: { pods: 1 }, names: { quota: "compute" } },
+    ["patch resourcequotas compute"],
+    ["patch namespaces"],
+  ],
+  [{ kind: "project", podSecurity: "baseline" }, ["patch namespaces"], ["delete projects"]],
+  [{ kind: "project", adopt: true }, ["get projects", "create rolebindings"], ["patch namespaces"]],
+])("to deploy %j", (spec, needed, spared) => {
+  const rights = words(deployRights(inventory(spec)));
+  expect(rights).toEqual(expect.arrayContaining(needed));
+  expect(rights.filter((right) => spared.includes(right))).toEqual([]);
+});
+
+test("the preview role only reads, and no role has a wildcard, escalate or Secrets", () => {
+  const spec = fc.record(
+    {
+      kind: fc.constantFrom(...NAMESPACE_KINDS),
+      adopt: fc.boolean(),
+      quota: fc.constant({ secrets: 1, pods: 1 }),
+      labels: fc.constant({ a: "b" }),
+      access: fc.constant({ admin: ["user:a"] }),
+    },
+    { requiredKeys: ["kind"] },
+  );
+  fc.assert(
+    fc.property(fc.array(spec), (specs) => {
+      const [preview, deploy] = [previewRights(inventory(...specs), false), deployRights(inventory(...specs))];
+      expect(preview.filter(({ verb }) => verb !== "get" && verb !== "list")).toEqual([]);
+      expect(words([...preview, ...deploy]).join()).not.toMatch(/\*|escalate|secrets/);
+    }),
+  );
+});
+
+test("the rules allow exactly the rights", () => {
+  const right = fc.record({
+    verb: fc.constantFrom("get", "patch", "bind"),
+    group: fc.constantFrom("", "g"),
+    resource: fc.constantFrom("a", "b"),
+    name: fc.constantFrom(undefined, "x", "y"),
+  });
+  fc.assert(
+    fc.property(fc.array(right), right, (rights, { verb, group, resource, name }) => {
+      const given = rights.some(
+        (one) => one.verb === verb && one.group === group && one.resource === resource && (one.name ?? name) === name,
+      );
+      const allowed = rulesOf(rights).some(
+        (rule) =>
+          rule.verbs.includes(verb) &&
+          rule.apiGroups.includes(group) &&
+          rule.resources.includes(resource) &&
+          (rule.resourceNames?.includes(name!) ?? true),
+      );
+      expect(allowed).toBe(given);
+    }),
+    { numRuns: 1000 },
+  );
+});
+
+test("names that YAML 1.1 would misread are quoted", () => {
+  const text = renderRole(
+    "on",
+    [{ verb: "bind", resource: "clusterroles", name: "0123" }],
+    [parseIdentity("no", "--bind")],
+  );
+  expect(parseAllDocuments(text, { version: "1.1" }).map((document) => document.toJS())).toMatchObject([
+    { metadata: { name: "on" }, rules: [{ resourceNames: ["0123"] }] },
+    { roleRef: { name: "on" }, subjects: [{ kind: "User", name: "no" }] },
+  ]);
+});
+
+test.each([
+  ["dev-a", { kind: "User", name: "dev-a" }],
+  ["oidc:dev-a", { kind: "User", name: "oidc:dev-a" }],
+  ["Group:leads", { kind: "Group", name: "leads" }],
+  ["serviceAccount:ci/deployer", { kind: "ServiceAccount", namespace: "ci", name: "deployer" }],
+  ["system:serviceaccount:ci:deployer", { kind: "ServiceAccount", namespace: "ci", name: "deployer" }],
+])("the identity %s", (text, subject) => expect(parseIdentity(text, "--bind")).toMatchObject(subject));
