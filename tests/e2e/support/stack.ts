@@ -161,7 +161,7 @@ export class TestStack {
       cwd: options.cwd ?? this.dir,
       env: this.env(options),
       extendEnv: false,
-      input: options.input ?? "",
+      ...(options.input === undefined ? { stdin: "ignore" } : { input: options.input }),
       all: true,
       reject: false,
       stripFinalNewline: false,
