@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 
 // What can be told of an input before it resolves.
 
-export function isPending(value: unknown): value is pulumi.Output<unknown> | Promise<unknown> {
+export function isPending<T>(value: unknown): value is pulumi.Output<T> | Promise<T> {
   return pulumi.Output.isInstance(value) || value instanceof Promise;
 }
 

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { formatPath } from "../../providers/schema/objects";
+import { isPending } from "../inputs";
 import { gather } from "../plan/declarations";
 import { Report } from "../plan/report";
 import type { Plan } from "../plan/specs";
@@ -11,10 +12,6 @@ import { ORIGIN, type Origin } from "./stack-config";
 import { findProjectFile } from "./stack-files";
 import { mapTree } from "./tree";
 
-function isPending(value: unknown): value is pulumi.Input<string> {
-  return pulumi.Output.isInstance(value) || value instanceof Promise;
-}
-
 /** Reads `files` and works out every namespace's settings. Throws one TenancyError that lists every problem. */
 export function planTenancy(args: TenancyArgs): Plan<pulumi.Input<string>> {
   const origin = (args as { [ORIGIN]?: Origin })[ORIGIN];
@@ -23,11 +20,11 @@ export function planTenancy(args: TenancyArgs): Plan<pulumi.Input<string>> {
   origin?.addTo(report);
 
   const pending = new DeferredValues<pulumi.Input<string>>();
-  const data = mapTree(args, (value) => (isPending(value) ? pending.defer(value) : value));
+  const data = mapTree(args, (value) => (isPending<string>(value) ? pending.defer(value) : value));
   if (origin !== undefined && origin.secrets.size > 0) {
     // Only the schema sees the clear values, and its messages repeat none.
     const clear = mapTree(args, (value) =>
-      isPending(value) ? (origin.secrets.get(value) ?? pending.defer(value)) : value,
+      isPending<string>(value) ? (origin.secrets.get(value) ?? pending.defer(value)) : value,
     );
     gather([{ data: clear, locate }], report);
   }

@@ -1,4 +1,5 @@
 import type { Cluster } from "../../providers/connection/spec";
+import type { Reference } from "../../providers/guards/references";
 import type { NamespaceKind, NamespaceSettings } from "../settings";
 
 // What the planner works out: every inherited setting applied, every null gone, and empty settings left out.
@@ -26,15 +27,7 @@ export interface AccountSpec<Text = string> {
   templates: string[];
 }
 
-/** A name that the config uses and does not declare, so the cluster must have it. */
-export interface Reference {
-  kind: "ClusterRole" | "Template" | "Account" | "Namespace";
-  name: string;
-  /** The first entry that uses it, as in: tenants/a.yaml:12: tenants.payments.access.admin */
-  where: string;
-  /** The names of this kind that the config does declare, to suggest from. */
-  declared: string[];
-}
+export type { Reference };
 
 export const CLUSTER_TEXT_KEYS = ["context", "server", "tokenEnv", "caFile", "caData"] as const;
 

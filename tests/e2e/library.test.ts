@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { ModuleKind, transpile } from "typescript";
-import { CHECKOUT, sharedCluster, TestStack, unique } from "./support";
+import { examplesIn } from "../support/manual";
+import { sharedCluster, TestStack, unique } from "./support";
 import { bindingPath, inside, KIOSK, policyPath, standing } from "./support/objects";
 
 const cluster = sharedCluster();
@@ -95,10 +94,8 @@ describe("a program whose inputs are outputs and secrets", () => {
 
 it("runs the examples of the library's manual", async () => {
   const id = unique("doc");
-  const manual = readFileSync(join(CHECKOUT, "docs", "library.md"), "utf8").replaceAll("acme-", `${id}-`);
-  const blocks = [...manual.matchAll(/^```ts\n([^]*?)^```/gm)].map(([, code]) =>
-    transpile(code!, { module: ModuleKind.CommonJS, target: 9 }),
-  );
+  const examples = examplesIn("docs/library.md", "ts").map((code) => code.replaceAll("acme-", `${id}-`));
+  const blocks = examples.map((code) => transpile(code, { module: ModuleKind.CommonJS, target: 9 }));
   const files = Object.fromEntries(blocks.map((code, index) => [`example-${index}.js`, code]));
   const program = Object.keys(files)
     .map((file) => `require("./${file}");`)
@@ -107,7 +104,9 @@ it("runs the examples of the library's manual", async () => {
   await (await TestStack.create({ program, files })).up();
 
   const names = new Set(
-    [...manual.matchAll(new RegExp(`${id}-(shop|api|lab|tools|ingress|web|batch)\\b`, "g"))].map(([name]) => name),
+    [...examples.join().matchAll(new RegExp(`${id}-(shop|api|lab|tools|ingress|web|batch)\\b`, "g"))].map(
+      ([name]) => name,
+    ),
   );
   expect(names.size).toBe(7);
   for (const name of names) await standing(cluster, name);
