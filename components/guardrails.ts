@@ -3,7 +3,7 @@ import { ResourceQuota } from "@pulumi/kubernetes/core/v1/resourceQuota";
 import { NetworkPolicy } from "@pulumi/kubernetes/networking/v1/networkPolicy";
 import { RoleBinding } from "@pulumi/kubernetes/rbac/v1/roleBinding";
 import * as pulumi from "@pulumi/pulumi";
-import { find, NAMESPACES } from "../providers/connection/api";
+import { find, type KubeObject, NAMESPACES } from "../providers/connection/api";
 import { connect } from "../providers/connection/client";
 import { messageOf } from "../providers/errors";
 import type { Entry } from "../providers/guards/foresight";
@@ -15,6 +15,7 @@ import { isUnset } from "./inputs";
 import { plainly } from "./messages";
 import type { TenantNamespaceArgs } from "./namespace-args";
 import { bindingName, limitRangeSpec, needsPolicy, networkPolicySpec, quotaSpec, subjectsOf } from "./plan/manifests";
+import { stayingKeys } from "./plan/shared-keys";
 import type { Limits, Quantities } from "./settings";
 import { transformed } from "./transform";
 
@@ -73,7 +74,7 @@ function quotaLike<R>(
   place: Place,
   resource: string,
   name: string | undefined,
-  make: (common: Common) => R,
+  make: (common: Common, live?: KubeObject) => R,
 ): pulumi.Output<R> {
   if (name === undefined) return pulumi.output(make(commonTo(place, OUR_NAME))) as pulumi.Output<R>;
   const common = commonTo(place, name);
@@ -91,15 +92,22 @@ function quotaLike<R>(
           : lookup.is === "absent";
       if (ours) common.metadata.annotations[STACK_ANNOTATION] = thisStack();
       else common.opts.retainOnDelete = true;
-      return make(common);
+      return make(common, lookup.is === "found" ? lookup.value : undefined);
     });
   return pulumi.unsecret(made) as pulumi.Output<R>;
+}
+
+function warnOfStayingKeys(place: Place, live: KubeObject, spec: pulumi.Output<{ hard: StringMap }>): void {
+  pulumi.all([place.namespace, spec]).apply(([namespace, { hard }]) => {
+    for (const warning of stayingKeys(namespace, live, hard)) void pulumi.log.warn(warning, place.parent);
+  });
 }
 
 function makeQuota(place: Place, { quota, names, transform }: TenantNamespaceArgs): Guardrails["quota"] {
   if (isUnset(quota)) return undefined;
   const spec = (pulumi.output(quota) as pulumi.Output<Quantities>).apply(plainly(quotaSpec));
-  return quotaLike(place, "resourcequotas", names?.quota, ({ metadata, opts }) => {
+  return quotaLike(place, "resourcequotas", names?.quota, ({ metadata, opts }, live) => {
+    if (live !== undefined) warnOfStayingKeys(place, live, spec);
     return new ResourceQuota(...transformed(transform?.quota, place.childName, { metadata, spec }, opts));
   });
 }

@@ -75,4 +75,6 @@ it("works in a pod, with a service account's token, for guardrails too", async (
   expect(new Set(writes.map((event) => event.user))).toEqual(new Set([user]));
   expect(writes.map(({ resource }) => resource)).toEqual(expect.arrayContaining(["namespaces", "resourcequotas"]));
   expect(JSON.stringify(stack.state())).not.toContain(token);
+  // From version 4.29, the plugin refuses to create over an object that exists without this.
+  expect(stack.resources("kubernetes")[0].inputs.upsertExistingObjects).toBe("true");
 });

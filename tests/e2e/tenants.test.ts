@@ -23,18 +23,16 @@ function pod(name: string, privileged = false): object {
 
 describe("the documented example, with a second and an adopted namespace", () => {
   const [api, web, lab, ingress, legacy, research, base, extra, leads, robot] = [
-    ...[
-      "payments-api",
-      "payments-web",
-      "research-lab",
-      "ingress",
-      "legacy",
-      "research",
-      "base",
-      "extra",
-      "leads",
-      "deployer",
-    ],
+    "payments-api",
+    "payments-web",
+    "research-lab",
+    "ingress",
+    "legacy",
+    "research",
+    "base",
+    "extra",
+    "leads",
+    "deployer",
   ].map(unique) as [string, string, string, string, string, string, string, string, string, string];
   const configMap = (name: string) => ({ manifests: [{ apiVersion: "v1", kind: "ConfigMap", metadata: { name } }] });
   const config: any = {
@@ -54,7 +52,7 @@ describe("the documented example, with a second and an adopted namespace", () =>
         kind: "namespace",
         adopt: true,
         access: { view: ["user:dev-b", "user:nobody"] },
-        quota: { pods: 7 },
+        quota: { pods: 7, secrets: 9 },
         names: { quota: "theirs" },
       },
     },
@@ -83,7 +81,7 @@ describe("the documented example, with a second and an adopted namespace", () =>
     await Promise.all([cluster.createNamespace(ingress), cluster.createNamespace(legacy)]);
     await cluster.ok("admin", "POST", inside(legacy, "resourcequotas"), {
       metadata: { name: "theirs" },
-      spec: { hard: { pods: "3" } },
+      spec: { hard: { pods: "3", secrets: "9" } },
     });
     stack = await TestStack.create({ config });
     const trail = cluster.audit();
@@ -98,7 +96,10 @@ describe("the documented example, with a second and an adopted namespace", () =>
     expect((await standing(cluster, ingress)).labels["pod-security.kubernetes.io/enforce"]).toBe("privileged");
     expect((await cluster.ok("dev-a", "GET", `${SPACES}/${lab}`)).spec.account).toBe(research);
     await cluster.ok("dev-a", "GET", inside(lab, "configmaps/from-base"));
-    expect((await cluster.find(inside(legacy, "resourcequotas/theirs"))).spec.hard).toEqual({ pods: "7" });
+    expect((await cluster.find(inside(legacy, "resourcequotas/theirs"))).spec.hard).toEqual({
+      pods: "7",
+      secrets: "9",
+    });
 
     const writes = trail.writes({ namespace: api });
     const firstBinding = writes.findIndex(({ name }) => /^tenancy-(admin|edit|view)$/.test(name ?? ""));
@@ -158,16 +159,32 @@ describe("the documented example, with a second and an adopted namespace", () =>
     expect(changes.filter(({ refresh }) => !refresh)).toEqual([]);
   });
 
+  it("previews an edit to a namespace as that alone, and not to its guardrails", async () => {
+    config.namespaces[legacy].labels = { edited: "yes" };
+    config.namespaces[api].displayName = "Payments";
+    stack.setConfig(config);
+    const { changes } = await stack.preview();
+    expect(changes.map(({ op, kind }) => `${op} ${kind}`).sort()).toEqual([
+      "update Namespace",
+      "update ProjectRequest",
+    ]);
+  });
+
   it("moves a namespace to another tenant and profile, ends an access, and adds a template, in one up", async () => {
     const { uid } = await standing(cluster, api);
     config.namespaces[api] = { tenant: research, profile: "tiny" };
     config.namespaces[legacy].access.view = ["user:nobody"];
+    config.namespaces[legacy].quota = { services: 1 };
     config.namespaces[lab].onRemove = "keep";
     config.templates[extra] = configMap("from-extra");
     config.tenants[research].kiosk.templates.push(extra);
     stack.setConfig(config);
-    await stack.up();
+    const { warnings } = await stack.up();
 
+    // Its maker holds "secrets" too, while "pods" became ours alone when we changed it.
+    const theirs = await cluster.find(inside(legacy, "resourcequotas/theirs"));
+    expect(theirs.spec.hard).toEqual({ secrets: "9", services: "1" });
+    expect(warnings).toEqual([expect.stringContaining('secrets stays in the quota "theirs"')]);
     const now = await standing(cluster, api);
     expect([now.uid, now.labels]).toEqual([uid, { "kubernetes.io/metadata.name": api }]);
     expect(await cluster.names("admin", inside(api, "pods"))).toEqual(["one", "two"]);
