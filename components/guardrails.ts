@@ -94,7 +94,7 @@ function quotaLike<R>(
       else common.opts.retainOnDelete = true;
       return make(common, lookup.is === "found" ? lookup.value : undefined);
     });
-  return pulumi.unsecret(made) as pulumi.Output<R>;
+  return pulumi.unsecret<R>(made);
 }
 
 function warnOfStayingKeys(place: Place, live: KubeObject, spec: pulumi.Output<{ hard: StringMap }>): void {

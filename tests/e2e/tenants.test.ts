@@ -150,8 +150,10 @@ describe("the documented example, with a second and an adopted namespace", () =>
     expect(sources.filter((from) => mayReach(network, from, api))).toEqual([api, web]);
     expect(sources.filter((from) => mayReach(network, from, web))).toEqual([api, web, ingress]);
     expect(sources.filter((to) => mayReach(network, web, to))).toEqual([api, web]);
-    const dns = { namespace: "kube-system", labels: { "k8s-app": "kube-dns" } };
-    expect(mayReach(network, web, dns, { port: 53, protocol: "UDP" })).toBe(true);
+    // The sandbox serves OpenShift's API, and has no DNS pods of its own.
+    const dns = "openshift-dns";
+    network.namespaces.push({ metadata: { name: dns, labels: { "kubernetes.io/metadata.name": dns } } });
+    expect([5353, 80].map((port) => mayReach(network, web, dns, { port, protocol: "UDP" }))).toEqual([true, false]);
   });
 
   it("shows no diff after a refresh, though the server spells quantities otherwise", async () => {
