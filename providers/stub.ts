@@ -22,7 +22,8 @@ export type ClusterInput = pulumi.Input<
 /** The form for state. An absolute path belongs to this machine, so the certificates in it are stored instead. */
 export function storedCluster(cluster: ClusterInput | undefined): pulumi.Output<Cluster | undefined> {
   return (pulumi.output(cluster) as pulumi.Output<Cluster | null | undefined>).apply((given) => {
-    if (given == null || typeof given !== "object") return given ?? undefined;
+    if (given == null) return undefined;
+    if (typeof given !== "object") return given;
     const { caFile, ...rest } = compact(given);
     if (typeof caFile !== "string" || !path.isAbsolute(caFile)) return compact(given);
     // A bundle may also hold a private key.

@@ -30,6 +30,10 @@ interface ClaimState extends ClaimInputs {
   server: string;
 }
 
+interface TemplateInstance extends KubeObject {
+  spec?: { template?: string };
+}
+
 const resourceOf = ({ kind }: ClaimInputs): string => `${kind.toLowerCase()}s`;
 const collectionOf = (claim: ClaimInputs): string => `${KIOSK_CONFIG_API}/${resourceOf(claim)}`;
 const pathOf = (claim: ClaimInputs): string => `${collectionOf(claim)}/${claim.name}`;
@@ -61,25 +65,25 @@ async function obstacle(client: Client, claim: ClaimInputs): Promise<Finding | u
 
 /** Who still needs the object, or undefined when the caller may not find out. */
 async function usersOf(client: Client, { kind, name }: ClaimInputs): Promise<string[] | undefined> {
-  const named = async <T extends KubeObject>(
+  const named = async (
     path: string,
-    uses: (item: T) => string | false,
+    uses: (item: Account & TemplateInstance) => string | false,
     labelSelector?: string,
   ): Promise<string[] | undefined> => {
-    const items = await list<T>(client, path, { labelSelector });
+    const items = await list<Account & TemplateInstance>(client, path, { labelSelector });
     if (items.is !== "found") return items.is === "absent" ? [] : undefined;
     return items.value.flatMap((item) => (item.metadata.deletionTimestamp === undefined && uses(item)) || []);
   };
   if (kind === "Account")
     return named(NAMESPACES, ({ metadata }) => `space "${metadata.name}"`, `${ACCOUNT_LABEL}=${name}`);
   const [accounts, spaces] = await Promise.all([
-    named<Account>(
+    named(
       `${KIOSK_CONFIG_API}/accounts`,
       ({ metadata, spec }) =>
         (spec?.space?.templateInstances ?? []).some((entry) => entry.spec?.template === name) &&
         `account "${metadata.name}"`,
     ),
-    named<KubeObject & { spec?: { template?: string } }>(
+    named(
       `${KIOSK_CONFIG_API}/templateinstances`,
       ({ metadata, spec }) => spec?.template === name && `space "${metadata.namespace ?? ""}"`,
     ),
