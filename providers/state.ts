@@ -61,6 +61,8 @@ export interface State extends Inputs {
   origin?: Origin;
   /** The owner marker's. Missing while the marker has not been written. */
   instance?: string;
+  /** A refresh found what an interrupted run left behind, so an update is due whatever the inputs say. */
+  unsettled?: boolean;
   /** Secret whenever a key's value is: Pulumi copies secrecy from the empty input of the same name. */
   __claims: Claims;
 }

@@ -39,7 +39,14 @@ export function observedKeys(declared: Keys, claims: Claims, live: Keys): Keys {
   return byField((field) => ({ ...unclaimed[field], ...seen[field] }));
 }
 
-export function inputsOf({ uid, server, origin, instance, ...inputs }: State): Inputs & { __claims: unknown } {
+export function inputsOf({
+  uid,
+  server,
+  origin,
+  instance,
+  unsettled,
+  ...inputs
+}: State): Inputs & { __claims: unknown } {
   return { ...inputs, __claims: "" };
 }
 
@@ -55,7 +62,8 @@ export function differs(state: State, inputs: Inputs): boolean {
     Object.keys(state.__claims[field]).some((key) => own(desired[field], key) === undefined),
   );
   const unmarked = isOwning(inputs.__tenancy.kind) && state.instance === undefined;
-  return staleClaim || unmarked || !isDeepStrictEqual(compared(inputsOf(state)), compared(inputs));
+  const due = staleClaim || unmarked || state.unsettled === true;
+  return due || !isDeepStrictEqual(compared(inputsOf(state)), compared(inputs));
 }
 
 /** Why two resources of one program cannot both have this namespace, if they cannot. */

@@ -10,6 +10,7 @@ import { liveKeys } from "./keys";
 import { preflight } from "./preflight";
 import { describeLoss, outOfDate, revisit } from "./revisit";
 import { siteOf } from "./site";
+import { isUnsettled } from "./unsettled";
 import { update } from "./update";
 
 /** The part of the inputs that the cluster could object to. */
@@ -64,7 +65,8 @@ async function read(run: Run, stored: State): Promise<{ state: State; inputs: In
   const visit = await revisit(site, stored);
   if (visit.is === "ours" && !visit.live.terminating) {
     const keys = observedKeys(keysOf(stored), stored.__claims, liveKeys(site, visit.live));
-    const state = withKeys({ ...stored, server: site.client.server }, keys);
+    const unsettled = (await isUnsettled(site, stored, visit.live)) || undefined;
+    const state = withKeys({ ...stored, server: site.client.server, unsettled }, keys);
     return { state, inputs: inputsOf(state) };
   }
   const loss = visit.is === "ours" ? "gone" : visit.is;

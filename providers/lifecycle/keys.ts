@@ -26,7 +26,7 @@ export function liveKeys(site: Site, live: Live): Keys {
   return isProject(site) ? filterKeys(live, (_field, _key, value) => value !== "") : live;
 }
 
-function storedLedger(site: Site, live: Live, marker: Pick<Marker, "ledger"> | undefined): string | undefined {
+export function storedLedger(site: Site, live: Live, marker: Pick<Marker, "ledger"> | undefined): string | undefined {
   return isProject(site) ? marker?.ledger : live.annotations[LEDGER];
 }
 

@@ -1,0 +1,119 @@
+import type { Kind } from "../../../providers/state";
+import { sharedCluster, unique } from "../support";
+import { Driver, type Kill, type Program } from "./driver";
+import { OWNING_KINDS, declare, makeByHand, markedFor, patchByHand, titleOf, titled, uidOf } from "./world";
+
+const cluster = sharedCluster();
+
+/** Runs a story with a kill after each of its requests in turn, until one comes too late to strike. */
+async function atEveryRequest(story: (kill: Kill) => Promise<boolean>): Promise<void> {
+  let request = 0;
+  const strike = (at: number) =>
+    story({ request: at, sent: true, checkpoints: false }).catch((error) => {
+      throw Object.assign(error, { message: `Killed after request ${at}: ${error.message}` });
+    });
+  while (await strike(request)) request++;
+  expect(request).toBeGreaterThan(0);
+}
+
+/** Kills a run, and recovers as docs/recovery.md says. Gives whether the kill struck. */
+async function killAndRecover(driver: Driver, program: Program, kill: Kill): Promise<boolean> {
+  const { killed, errors } = await driver.tryUp(program, kill);
+  expect(errors).toEqual([]);
+  await driver.refresh();
+  await driver.up(program);
+  await driver.refresh();
+  expect((await driver.up(program)).steps).toEqual([]);
+  return killed;
+}
+
+test.concurrent.each(OWNING_KINDS)("the create of a %s converges after a kill at any request", async (kind) => {
+  const template = await declare(kind);
+  await atEveryRequest(async (kill) => {
+    const web = { ...template, name: unique("kill") };
+    const driver = new Driver({ as: kind === "Namespace" ? "admin" : "dev-a" });
+    const killed = await killAndRecover(driver, { web: titled(web, "Ours") }, kill);
+    expect([driver.state.web?.id, driver.stack, "Ours"]).toEqual(
+      await Promise.all([uidOf(web.name), markedFor(web.name), titleOf(web.name)]),
+    );
+    // Only a project can be left without a sign of who made it.
+    if (kind !== "ProjectRequest") expect(driver.state.web?.outputs.origin).toBe("made");
+    return killed;
+  });
+});
+
+const KINDS: Kind[] = [...OWNING_KINDS, "NamespaceLabels"];
+const PHASES = ["adoption", "update", "dropped key", "removal"];
+
+test.concurrent.each(KINDS.flatMap((kind) => PHASES.map((phase) => [kind, phase] as const)))(
+  "an overwritten value comes back on a %s after a kill at any request of its %s",
+  async (kind, phase) => {
+    const template = await declare(kind, { overwrite: true, ...(kind !== "NamespaceLabels" && { adopt: true }) });
+    await atEveryRequest(async (kill) => {
+      const web = { ...template, name: unique("kill") };
+      const uid = await makeByHand(web, "dev-a", "Theirs");
+      await patchByHand(web.name, { labels: { foreign: "kept" } });
+      const driver = new Driver();
+      const titles = ["One", "Two", phase === "dropped key" ? undefined : "Two"];
+      let killed = false;
+      for (const [index, program] of [...titles.map((title) => ({ web: titled(web, title) })), {}].entries()) {
+        if (PHASES[index] === phase) killed = await killAndRecover(driver, program, kill);
+        else await driver.up(program);
+        expect(await titleOf(web.name)).toBe(titles[index] ?? "Theirs");
+      }
+      const { metadata } = await cluster.namespace(web.name);
+      expect([metadata.uid, metadata.labels.foreign, await markedFor(web.name)]).toEqual([uid, "kept", undefined]);
+      expect(JSON.stringify(metadata.annotations)).not.toContain("pulumi-tenancy/");
+      return killed;
+    });
+  },
+);
+
+test.concurrent.each(KINDS)("what a killed run put on a %s goes, though the edit is then taken back", async (kind) => {
+  const template = await declare(kind, { overwrite: true, ...(kind !== "NamespaceLabels" && { adopt: true }) });
+  await atEveryRequest(async (kill) => {
+    const web = { ...template, name: unique("kill") };
+    await makeByHand(web, "dev-a", "Theirs");
+    const driver = new Driver();
+    await driver.up({ web });
+    const { killed } = await driver.tryUp({ web: titled(web, "Ours") }, kill);
+    await driver.refresh();
+    await driver.up({ web });
+    expect(await titleOf(web.name)).toBe("Theirs");
+    return killed;
+  });
+});
+
+test.concurrent.each(KINDS)("a %s that a killed destroy let go is whole again after up", async (kind) => {
+  const owning = kind !== "NamespaceLabels";
+  const template = await declare(kind, { overwrite: true, ...(owning && { adopt: true }) });
+  await atEveryRequest(async (kill) => {
+    const web = { ...template, name: unique("kill") };
+    await makeByHand(web, "dev-a", "Ours");
+    const driver = new Driver();
+    await driver.up({ web: titled(web, "Ours") });
+    const { killed } = await driver.tryUp({}, kill);
+    await driver.refresh();
+    await driver.up({ web: titled(web, "Ours") });
+    expect([await titleOf(web.name), await markedFor(web.name)]).toEqual(["Ours", owning ? driver.stack : undefined]);
+    return killed;
+  });
+});
+
+test.concurrent.each(OWNING_KINDS)(
+  "after the state is lost, a %s is still known as made or as adopted",
+  async (kind) => {
+    const [made, adopted] = [await declare(kind), await declare(kind)];
+    const uid = await makeByHand(adopted, "dev-a", "Theirs");
+    const driver = new Driver();
+    await driver.up({ made, adopted: titled({ ...adopted, adopt: true, overwrite: true }, "Ours") });
+    driver.state = {};
+    expect((await driver.up({ made, adopted: titled(adopted, "Newer") })).warnings).toEqual([]);
+    await driver.destroy();
+    expect([await uidOf(made.name), await uidOf(adopted.name), await titleOf(adopted.name)]).toEqual([
+      undefined,
+      uid,
+      "Theirs",
+    ]);
+  },
+);
