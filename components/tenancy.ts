@@ -3,6 +3,7 @@ import { isStandalone } from "../providers/resources";
 import { Component } from "./component";
 import { planTenancy, type TenancyArgs as TenancyConfig } from "./config";
 import { Connection } from "./connection";
+import { makeGate } from "./gate";
 import { KioskAccount, type KioskTransforms, makeTemplate } from "./kiosk-account";
 import { plainly } from "./messages";
 import type { NamespaceTransforms } from "./namespace-args";
@@ -66,6 +67,8 @@ export class Tenancy extends Component {
       this.tenantNamespaces.set(spec.name, component);
       return [spec.name, { kind: spec.kind, tenant, uid: component.uid }] as const;
     });
+    const gated = [...this.tenantNamespaces.values()].map((component) => component.gated);
+    makeGate(name, gated, cluster, this);
     this.namespaces = Object.fromEntries(summaries);
   }
 }

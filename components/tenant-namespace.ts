@@ -4,6 +4,7 @@ import { isStandalone, type NamespaceResource } from "../providers/resources";
 import { compact } from "../providers/util/data";
 import { Component } from "./component";
 import { type ComponentOptions, connectionFor } from "./connection";
+import { type Gated, makeGate } from "./gate";
 import { fencesOf, type Guardrails, hasGuardrails, makeGuardrails, restrictedIn } from "./guardrails";
 import { isPlain } from "./inputs";
 import { plainly } from "./messages";
@@ -32,6 +33,8 @@ export class TenantNamespace extends Component {
   /** The ProjectRequest, Space, Namespace or NamespaceLabels. */
   readonly namespace: NamespaceResource;
   readonly guardrails: Guardrails;
+  /** @internal */
+  readonly gated: Gated;
 
   constructor(
     componentName: string,
@@ -62,6 +65,8 @@ export class TenantNamespace extends Component {
     if (onRemove === "refuse" && guards.length > 0) {
       new RemovalHold(childName, { name: namespace.name }, { parent: this, dependsOn: guards });
     }
+    this.gated = { namespace, kind: RESOURCE_KINDS[kind], names: args.names, guards };
+    if (shared === undefined) makeGate(childName, [this.gated], args.cluster, this);
     this.namespace = namespace;
     this.uid = namespace.uid;
     const standing = guards.map((guard) => pulumi.output(guard).apply(({ urn }) => urn));

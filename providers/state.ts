@@ -10,7 +10,7 @@ export const STATE_VERSION = 1;
 
 export const KINDS = ["ProjectRequest", "Space", "Namespace", "NamespaceLabels"] as const;
 export type Kind = (typeof KINDS)[number];
-export type GuardKind = "ClusterPin" | "RemovalHold" | "KioskClaim";
+export type GuardKind = "ClusterPin" | "GuardrailGate" | "RemovalHold" | "KioskClaim";
 
 /** Ends the name of the resource that holds a project's labels. No namespace has a slash in its name. */
 export const LABELS_SUFFIX = "/labels";

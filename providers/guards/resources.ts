@@ -16,6 +16,12 @@ export class ClusterPin extends StubResource {
   }
 }
 
+export class GuardrailGate extends StubResource {
+  constructor(name: string, args: { namespaces: pulumi.Inputs[]; cluster?: ClusterInput }, opts: StubOptions) {
+    super("GuardrailGate", name, { ...args, cluster: storedCluster(args.cluster) }, opts);
+  }
+}
+
 export class RemovalHold extends StubResource {
   constructor(name: string, args: { name: pulumi.Input<string> }, opts: StubOptions) {
     super("RemovalHold", name, args, opts);

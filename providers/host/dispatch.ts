@@ -1,6 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { TenancyError } from "../errors";
 import { clusterPin } from "../guards/cluster-pin";
+import { guardrailGate } from "../guards/guardrail-gate";
 import { kioskClaim } from "../guards/kiosk-claim";
 import { removalHold } from "../guards/removal-hold";
 import { lifecycle } from "../lifecycle";
@@ -19,6 +20,7 @@ const HANDLERS: Record<Kind | GuardKind, Handler<Props, Props>> = {
   Namespace: lifecycle,
   NamespaceLabels: lifecycle,
   ClusterPin: clusterPin,
+  GuardrailGate: guardrailGate,
   RemovalHold: removalHold,
   KioskClaim: kioskClaim,
 };

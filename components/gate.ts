@@ -1,0 +1,31 @@
+import type * as pulumi from "@pulumi/pulumi";
+import { GuardrailGate } from "../providers/guards/resources";
+import type { NamespaceResource } from "../providers/resources";
+import type { OnRemove } from "../providers/schema/fields";
+import type { Kind } from "../providers/state";
+import type { ClusterInput } from "../providers/stub";
+import type { NamespaceSettings } from "./settings";
+
+/** A namespace, and the resources that Pulumi deletes before it. */
+export interface Gated {
+  /** Its own `onRemove` is the one that counts, since a transform may have set it. */
+  namespace: NamespaceResource & { onRemove?: pulumi.Output<OnRemove | undefined> };
+  kind: Kind;
+  names: NamespaceSettings["names"];
+  guards: pulumi.Input<pulumi.Resource>[];
+}
+
+/** One gate for all of these that have guardrails. One for each would add to every checkpoint of a big stack. */
+export function makeGate(name: string, all: Gated[], cluster: ClusterInput | undefined, parent: pulumi.Resource): void {
+  const guarded = all.filter(({ guards }) => guards.length > 0);
+  if (guarded.length === 0) return;
+  const namespaces = guarded.map(({ namespace: { name, uid, onRemove }, kind, names }) => ({
+    name,
+    kind,
+    uid,
+    onRemove,
+    names,
+  }));
+  // On each guardrail, not only on the bindings: a refresh can take those out of state, and the order with them.
+  new GuardrailGate(name, { namespaces, cluster }, { parent, dependsOn: guarded.flatMap(({ guards }) => guards) });
+}
