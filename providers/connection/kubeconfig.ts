@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import * as path from "node:path";
-import { parseAllDocuments, YAMLParseError } from "yaml";
+import { parseAllDocuments, type YAMLError } from "yaml";
 import { z } from "zod";
 import { messageOf, TenancyError } from "../errors";
 import { formatProblem, problemsOf } from "../schema/objects";
@@ -66,16 +66,33 @@ export interface Kubeconfig {
   contexts: Map<string, z.infer<typeof contextEntry>>;
 }
 
+/** What pasting leaves in a file, and an editor does not show or a reader does not expect. */
+const PASTING_SLIPS: [RegExp, string][] = [
+  [/^\s*```/, "a Markdown fence"],
+  [/^ *\t/, "a tab in the indentation"],
+  [/\u00a0/, "a no-break space"],
+  [/^\s*\/\//, "a // comment"],
+];
+
 /** YAML's own message quotes the line, which may hold a token. */
+function describeSyntax(content: string, error: YAMLError): string {
+  const line = error.linePos?.[0].line ?? 1;
+  const slips = content.split("\n").flatMap((it, index) => {
+    const slip = PASTING_SLIPS.find(([pattern]) => pattern.test(it));
+    return slip === undefined ? [] : `: line ${index + 1} has ${slip[1]}`;
+  });
+  return `it is not valid YAML at line ${line}${slips[0] ?? ""}`;
+}
+
 function describeFault(error: unknown): string {
-  if (error instanceof YAMLParseError) return `it is not valid YAML at line ${error.linePos?.[0].line ?? 1}.`;
   return error instanceof z.ZodError ? problemsOf(error).map(formatProblem).join(" ") : `${messageOf(error)}.`;
 }
 
 /** Like kubectl, reads the first document alone. */
 function parseYaml(content: string): unknown {
-  const [document] = parseAllDocuments(content.replace(/\r\n?/g, "\n"), { merge: true, uniqueKeys: false });
-  if (document?.errors[0] !== undefined) throw document.errors[0];
+  const source = content.replace(/\r\n?/g, "\n");
+  const [document] = parseAllDocuments(source, { merge: true, uniqueKeys: false });
+  if (document?.errors[0] !== undefined) throw new Error(describeSyntax(source, document.errors[0]));
   return document?.toJS({ maxAliasCount: 10_000 });
 }
 

@@ -109,6 +109,10 @@ test.each([delimiter, "missing"])("as kubectl: not ~/.kube/config when KUBECONFI
 
 test.each<[string, FileContent[], RegExp]>([
   ["broken YAML, also in a later file", [A, "users: [token: hunter2\n"], /1\/config: it is not valid YAML at line/],
+  ["a tab", ["users:\n\t- name: hunter2\n"], /line 2 has a tab in the indentation/],
+  ["a Markdown fence", ["```yaml\nkind: Config\n```\n"], /line 1 has a Markdown fence/],
+  ["a no-break space", ["apiVersion:\u00a0v1\nkind: Config\n"], /line 1 has a no-break space/],
+  ["a // comment", ['// prod\n{\n"kind": "Config"\n}\n'], /line 1 has a \/\/ comment/],
   ["one name twice in a file", [{ ...A, users: [...A.users, ...B.users] }], /two entries called "u"/],
   ["a current context that is not defined", [{ ...A, "current-context": "xx" }], /no context "xx".*Did you mean "x"/],
   [
