@@ -35,7 +35,7 @@ async function findPulumi(): Promise<PulumiCommand> {
 }
 
 async function openStack({ command, dir, stack, configFile, env }: Attempt): Promise<Stack> {
-  const envVars = { ...env, [FINDINGS_VARIABLE]: "1", PULUMI_SKIP_UPDATE_CHECK: "true" };
+  const envVars = { ...env, [FINDINGS_VARIABLE]: "1", PULUMI_SKIP_UPDATE_CHECK: "true", PULUMI_RUN_PROGRAM: "false" };
   const workspace = await LocalWorkspace.create({ workDir: dir, pulumiCommand: command, envVars });
   // Selecting would change the stack of the user's next command, and of a check that runs beside this one.
   workspace.selectStack = () => Promise.resolve();
@@ -50,7 +50,6 @@ async function attempt(options: Attempt): Promise<Omit<Preview, "newStack"> & { 
   try {
     await stack.preview({
       refresh: true,
-      runProgram: false,
       color: "never",
       suppressOutputs: true,
       suppressProgress: true,
