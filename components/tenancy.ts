@@ -8,6 +8,7 @@ import { KioskAccount, type KioskTransforms, makeTemplate } from "./kiosk-accoun
 import { plainly } from "./messages";
 import type { NamespaceTransforms } from "./namespace-args";
 import type { NamespaceKind } from "./settings";
+import { withoutSourcePositions } from "./stack-traces";
 import { TenantNamespace } from "./tenant-namespace";
 
 export interface TenancyArgs extends TenancyConfig {
@@ -63,7 +64,8 @@ export class Tenancy extends Component {
     }
     const summaries = plan.namespaces.map(({ tenant, ...spec }) => {
       const options = { ...within, dependsOn: pick(this.accounts, [spec.account]).map(({ account }) => account) };
-      const component = new TenantNamespace(prefix + spec.name, { ...spec, cluster, prefix, transform }, options);
+      const args = { ...spec, cluster, prefix, transform };
+      const component = withoutSourcePositions(() => new TenantNamespace(prefix + spec.name, args, options));
       this.tenantNamespaces.set(spec.name, component);
       return [spec.name, { kind: spec.kind, tenant, uid: component.uid }] as const;
     });

@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { OnRemove } from "./schema/fields";
 import type { Kind } from "./state";
 import { type ClusterInput, storedCluster, type StubOptions, StubResource } from "./stub";
+import { compact } from "./util/data";
 
 export type KeyInputs = pulumi.Input<Record<string, pulumi.Input<string>>>;
 
@@ -57,7 +58,8 @@ export abstract class NamespaceResource extends StubResource {
     const { labels, annotations, displayName, description } = args;
     // State keeps the keys' values in this output, and Pulumi makes an output secret if the input of its name is.
     const claims = pulumi.all([labels, annotations, displayName, description]).apply(() => "");
-    const props = { ...args, cluster: storedCluster(args.cluster), uid: undefined, __claims: claims };
+    // Pulumi makes an output of every key, set or not.
+    const props = { ...compact(args), cluster: storedCluster(args.cluster), uid: undefined, __claims: claims };
     const hints = { standalone: isStandalone([args.name, args.account], opts), ...opts.hints };
     super(kind, resourceName, props, { ...opts, ...(args.onRemove === "refuse" && { protect: true }), hints });
   }
