@@ -1,7 +1,4 @@
 name: tenancy
 description: Namespaces as code
 main: index.ts
-runtime:
-  name: nodejs
-  options:
-    tsconfig: tsconfig.program.json
+runtime: nodejs
