@@ -1,0 +1,60 @@
+import type { Role } from "./processes";
+import { CONTENDERS, type Figure, type Row, type Sizes, TASKS } from "./results";
+import { count, figureOf, findRow, median, megabytes, seconds } from "./results";
+import { judgeTargets } from "./targets";
+
+const CPU_ROLES: Role[] = ["engine", "program", "provider"];
+
+/** A Markdown table, without the columns that are empty. */
+function table(records: readonly Record<string, string>[]): string {
+  const columns = Object.keys(records[0]!).filter((column) => records.some((record) => record[column] !== ""));
+  const lines = [columns, ...records.map((record) => columns.map((column) => record[column]!))];
+  const widths = columns.map((_, index) => Math.max(3, ...lines.map((cells) => cells[index]!.length)));
+  lines.splice(
+    1,
+    0,
+    widths.map((width) => "-".repeat(width)),
+  );
+  return lines.map((cells) => `| ${cells.map((cell, index) => cell.padEnd(widths[index]!)).join(" | ")} |`).join("\n");
+}
+
+function cpuOf({ samples }: Row): string {
+  const parts = CPU_ROLES.map((role) => median(samples.flatMap(({ cpuSeconds }) => cpuSeconds?.[role] ?? [])));
+  return parts[0] === undefined ? "" : parts.map((part) => part?.toFixed(1) ?? "0").join(" + ");
+}
+
+function recordOf(row: Row, ours: Row | undefined): Record<string, string> {
+  const show = (figure: Figure, unit: (value: number) => string): string => {
+    const value = figureOf(row, figure);
+    return value === undefined ? "" : unit(value);
+  };
+  const times = row.samples.map((sample) => sample.seconds);
+  const base = figureOf(ours, "seconds");
+  return {
+    contender: CONTENDERS[row.contender],
+    rounds: String(times.length),
+    median: show("seconds", seconds),
+    range: times.length > 1 ? `${Math.min(...times).toFixed(1)}–${Math.max(...times).toFixed(1)}` : "",
+    ratio: base === undefined ? "" : show("seconds", (value) => (value / base).toFixed(2)),
+    requests: show("requests", count),
+    connections: show("connections", count),
+    state: show("stateBytes", (bytes) => (bytes < 1e5 ? `${(bytes / 1e3).toFixed(1)} kB` : megabytes(bytes))),
+    memory: show("peakBytes", (bytes) => `${count(bytes / 1e6)} MB`),
+    provider: show("providerBytes", (bytes) => (bytes === 0 ? "" : `${count(bytes / 1e6)} MB`)),
+    "CPU s": cpuOf(row),
+  };
+}
+
+/** The targets, then a table for each task and size, in Markdown. */
+export function renderReport(rows: readonly Row[], sizes: Sizes): string {
+  const headingOf = ({ task, size }: Row): string => TASKS[task].replace("N", count(size));
+  const tasks = Object.keys(TASKS);
+  const sorted = [...rows].sort((a, b) => tasks.indexOf(a.task) - tasks.indexOf(b.task) || a.size - b.size);
+  const sections = [...new Set(sorted.map(headingOf))].map((heading) => {
+    const group = sorted.filter((row) => headingOf(row) === heading);
+    const records = group.map((row) => recordOf(row, findRow(rows, row.task, row.size, "ours")));
+    return `### ${heading}\n\n${table(records)}`;
+  });
+  const targets = table(judgeTargets(rows, sizes).map((verdict) => ({ ...verdict })));
+  return `${["## Targets", targets, "## Measurements", ...sections].join("\n\n")}\n`;
+}
