@@ -61,7 +61,13 @@ async function holdsOurNames(client: Client, { name, names }: Guarded): Promise<
   return fences.some(({ is }) => is === "found") || bound.some((it) => it.startsWith("tenancy-") && it !== MARKER_NAME);
 }
 
-async function objectionTo(run: Run, client: Client, owner: Owner, guarded: Guarded): Promise<Objection> {
+/** `isDeclared`: the program still has a resource of that name, so the namespace itself is not deleted. */
+export async function objectionTo(
+  client: Client,
+  owner: Owner,
+  guarded: Guarded,
+  isDeclared: boolean,
+): Promise<Objection> {
   const { name, kind, uid, onRemove } = guarded;
   const sighting = await PLATFORMS[kind].observe(client, name);
   if (sighting.is !== "found" || sighting.live.terminating) return {};
@@ -69,7 +75,7 @@ async function objectionTo(run: Run, client: Client, owner: Owner, guarded: Guar
   const marker = markerFor(sighting.live, lookup?.is === "found" ? lookup.value : undefined);
   // The marker comes before the UID: this stack may have made the namespace again, in a run that ended before the gate.
   if (marker !== undefined && sameStack(marker.owner, owner)) {
-    if (decideRemoval(onRemove, marker.origin) !== "delete-if-empty" || run.declaresName(name)) return {};
+    if (decideRemoval(onRemove, marker.origin) !== "delete-if-empty" || isDeclared) return {};
     return { undeletable: (await volumeProblem(client, subjectOf(PLATFORMS[kind], name), name))?.message };
   }
   const takenOver = marker && `was taken over by ${describeOwner(marker.owner)}`;
@@ -77,7 +83,7 @@ async function objectionTo(run: Run, client: Client, owner: Owner, guarded: Guar
   return cause !== undefined && (await holdsOurNames(client, guarded)) ? { estranged: `"${name}" ${cause}` } : {};
 }
 
-function describe(objections: readonly Objection[]): string[] {
+export function describeObjections(objections: readonly Objection[]): string[] {
   const estranged = objections.flatMap((objection) => objection.estranged ?? []);
   const undeletable = objections.flatMap((objection) => objection.undeletable ?? []);
   const lines = undeletable.slice(0, SHOWN);
@@ -103,7 +109,8 @@ async function admitRemoval(run: Run, state: GateState, leaving: readonly Guarde
   const client = run.clientFor(state);
   await confirmCluster(run, client, state);
   const owner = ownerOf(state.__tenancy);
-  const lines = describe(await Promise.all(leaving.map((guarded) => objectionTo(run, client, owner, guarded))));
+  const objections = leaving.map((guarded) => objectionTo(client, owner, guarded, run.declaresName(guarded.name)));
+  const lines = describeObjections(await Promise.all(objections));
   if (lines.length > 0) throw new TenancyError(lines.join("\n"));
 }
 
