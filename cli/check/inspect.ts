@@ -12,14 +12,13 @@ import { probeKeptAccess } from "./probes/access";
 import { probeContents, probeDisowned } from "./probes/contents";
 import type { DeployAs } from "./probes/deployer";
 import { probeEarlierValues } from "./probes/earlier";
+import { probeGates } from "./probes/gates";
 import { probePodSecurity } from "./probes/pod-security";
-import { Probe } from "./probes/probe";
+import { Probe, type ProbeFor } from "./probes/probe";
 import { probeQuota } from "./probes/quota";
 import { probeRights } from "./probes/rights";
 import { probeRemovedAccounts, probeSpaceLimits } from "./probes/spaces";
 import { type Contents, type Deletion, emptyContents, isNamespace } from "./report";
-
-type ProbeFor = (subject: Pick<Subject, "cluster" | "nameless">) => Probe | undefined;
 
 function serverOf(cluster: Cluster): string | undefined {
   try {
@@ -102,7 +101,11 @@ async function compare({ recording }: Preview, findings: Located[], deployAs?: D
   const probeFor = probes(probed);
   const subjects = subjectsOf(recording, serverOf).map((subject) => presumedThere(subject, unseen));
   const outcomes = await Promise.all(subjects.map((subject) => judge(subject, adopted, probeFor(subject))));
-  const [deletions] = await Promise.all([deletionsOf(outcomes, probeFor), probeClusters(outcomes, probeFor, deployAs)]);
+  const [deletions] = await Promise.all([
+    deletionsOf(outcomes, probeFor),
+    probeClusters(outcomes, probeFor, deployAs),
+    probeGates(recording, probeFor),
+  ]);
   const contents = contentsOf(outcomes);
   contents.deletions.push(...deletions);
   contents.problems.push(...probed.problems);

@@ -23,6 +23,14 @@ describe("what becomes of a namespace", () => {
     ["with a secret onRemove", { stored: [ns({ onRemove: SECRET_VALUE }, { origin: "adopted" })] }, ["delete"]],
     ["protected", { stored: [{ ...ns(), protect: true }] }, ["refuse"]],
     ["retained", { stored: [{ ...ns(), retainOnDelete: true }] }, ["release"]],
+    [
+      "given another secret name",
+      {
+        stored: [ns({ name: SECRET_VALUE }, {}, "a")],
+        desired: [{ ...ns({ name: SECRET_VALUE }, {}, "a"), op: "replace" }],
+      },
+      ["delete-if-empty", "create"],
+    ],
     ["only labelled", { stored: [dynamic("NamespaceLabels", { name: "a" })] }, ["release"]],
     ["gone, and removed", { stored: [ns()], live: [] }, ["forget"]],
     ["gone, and declared", { stored: [ns()], live: [], desired: [ns()] }, ["recreate"]],

@@ -46,6 +46,11 @@ test("contents that could not be read are never shown as none", () => {
   );
 });
 
+test("a remedy is told once for the errors that share it", () => {
+  const problems = ["One", "Two"].map((cause) => error(`${cause} fails.\nMend it.`));
+  expect(renderMarkdown(reportOf({ problems }))).toContain("- One fails. Mend it.\n- Two fails.\n");
+});
+
 test("grouping tells each line once, for exactly its subjects", () => {
   fc.assert(
     fc.property(fc.array(fc.subarray(["a", "b", "c", "d"])), (subjects) => {

@@ -52,8 +52,9 @@ function setLine(change: Change, values: string[], detail: Detail): string {
     const kept = keptThrough ? `, **but ${verb("keep")} access** through ${names(keptThrough, detail)}` : "";
     return `${list} ${verb("lose")} ${role}${kept}`;
   }
-  const words = area === "network" ? ["allows", "no longer allows"] : ["gain", "lose"];
-  return `${key} ${{ comes: words[0], goes: words[1], unsure: "may change in" }[way] ?? ""} ${list}`;
+  if (way === "unsure") return `${key} may change in ${list}`;
+  if (area !== "network") return `${key} ${way === "comes" ? "gain" : "lose"} ${list}`;
+  return `${key} ${way === "comes" ? "allowed" : "no longer allowed"} ${key === "ingress" ? "from" : "to"} ${list}`;
 }
 
 /** The namespaces of a tenant all allow the same list, if each is on it by name. */

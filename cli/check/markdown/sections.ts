@@ -65,7 +65,7 @@ function dangerEntries(report: Report): Entry[] {
     });
     return groupedEntries(title, told);
   });
-  return [...editEntries(report, "release", "Let go of, and keep,", true), ...risks];
+  return [...editEntries(report, "release", "Keep, but let go of", true), ...risks];
 }
 
 function changeEntries(report: Report): Entry[] {
@@ -99,9 +99,17 @@ function renderMessage({ code, message }: Note, { text }: Detail): string {
   return hasLayout ? `Pulumi reported:\n${block(message, text * 40)}` : prose(message, text * 10);
 }
 
+/** A message's first line is its cause and the rest its remedy, which need not be read twice in a row. */
+function withoutRepeatedRemedy(note: Note, previous: Note | undefined): Note {
+  const [cause = "", ...remedy] = note.message.split("\n");
+  const isRepeated = previous?.code === note.code && previous.message.endsWith(`\n${remedy.join("\n")}`);
+  return isRepeated && note.code !== "preview" ? { ...note, message: cause } : note;
+}
+
 function noteEntries(groups: [Note, ...Note[]][], lead: string): Entry[] {
-  return groups.map((group) => {
-    const [first, ...rest] = group;
+  return groups.map((group, index) => {
+    const [note, ...rest] = group;
+    const first = withoutRepeatedRemedy(note, groups[index - 1]?.[0]);
     const others = rest.flatMap(({ namespace }) => namespace ?? []);
     const same = (detail: Detail): string =>
       `\n  - ${lead} for ${count(rest.length, "other")}${others.length > 0 ? `: ${names(others, detail)}` : ""}`;
@@ -134,10 +142,13 @@ export function sectionsOf(report: Report): Section[] {
   const errors = problems.filter(({ severity }) => severity === "error");
   const warnings = problems.filter(({ severity }) => severity === "warning");
   const deleted = `${count(deletions.length, "namespace")} would be deleted`;
+  // A preview can fail for a cause of its own, such as the caller's login.
+  const isForeseen = errors.every(({ code }) => code !== "preview" && code !== "check");
+  const failing = count(errors.length, "error") + (isForeseen ? ": up would fail" : "");
   return [
     { heading: deleted, noun: "deletion", rank: 1, entries: deletionEntries(deletions) },
     { heading: "Dangers", noun: "danger", rank: 2, entries: dangerEntries(report) },
-    { heading: `${count(errors.length, "error")}: up would fail`, noun: "error", rank: 0, ...noteSection(errors) },
+    { heading: failing, noun: "error", rank: 0, ...noteSection(errors) },
     { heading: count(warnings.length, "warning"), noun: "warning", rank: 3, ...noteSection(warnings) },
     { heading: "Changes", noun: "change", rank: 6, entries: changeEntries(report) },
     { heading: "Drift, not from this change", noun: "drifted value", rank: 5, entries: driftEntries(report) },

@@ -49,6 +49,7 @@ function keepsItsTexts({ stored }: Subject): boolean {
 }
 
 function isWorthTelling({ area, key, from }: Change, subject: Subject, fate: Fate): boolean {
+  if (fate === "adopt") return area !== "setting" || key !== "adopt";
   if (fate === "create") return area !== "network" || from !== ANYWHERE;
   return fate !== "release" || area !== "setting" || !(OWN_SETTINGS.includes(key) || keepsItsTexts(subject));
 }

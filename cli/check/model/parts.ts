@@ -37,6 +37,10 @@ export function isClusterPin({ type }: Resource): boolean {
   return type === `${DYNAMIC}ClusterPin`;
 }
 
+export function isGate({ type }: Resource): boolean {
+  return type === `${DYNAMIC}GuardrailGate`;
+}
+
 /** It only follows other resources, and those are what the report tells of. */
 export function isGuard(resource: Resource): boolean {
   return resource.type.startsWith(DYNAMIC) && partKindOf(resource) === undefined && !isClusterPin(resource);

@@ -42,7 +42,7 @@ export function kindIn(parts: Part[]): SubjectKind | undefined {
   return kind && NAMESPACE_KIND_OF[kind];
 }
 
-function clusterOf({ inputs }: Resource): Cluster | undefined {
+export function clusterOf({ inputs }: Resource): Cluster | undefined {
   const cluster = at(inputs, "cluster") ?? {};
   return isHidden(JSON.stringify(cluster)) ? undefined : clusterSchema.safeParse(cluster).data;
 }
@@ -55,8 +55,10 @@ interface Home {
 }
 
 function homeAt(family: Home["family"], name: string | undefined, resource: Resource, cluster?: Cluster): Home {
-  const nameless = name === undefined || isHidden(name);
-  return { family, name: nameless ? `${name ?? UNKNOWN} (${logicalName(resource.urn)})` : name, nameless, cluster };
+  if (name !== undefined && !isHidden(name)) return { family, name, nameless: false, cluster };
+  // Two secret names read the same, and only the replacement shows that the first one goes.
+  const age = "op" in resource && resource.op === "replace" ? ", renamed" : "";
+  return { family, name: `${name ?? UNKNOWN} (${logicalName(resource.urn)}${age})`, nameless: true, cluster };
 }
 
 /** Where each resource of one moment belongs. A guardrail follows the dynamic resource beside it. */

@@ -39,6 +39,6 @@ export async function probePodSecurity(probe: Probe, { name, changes }: Outcome)
   if (header < 0) return;
   const level = /level "(.*)"/.exec(warnings[header] ?? "")?.[1] ?? "";
   const pods = warnings.slice(header + 1).filter((warning) => !partial.includes(warning));
-  const message = `Pods in "${name}" break the level "${level}". They keep running, but could not be made again.\n${pods.join(".\n")}.`;
+  const message = `Pods in "${name}" break the level "${level}". They keep running, but could not be made again: ${pods.map((pod) => `"${pod}"`).join(", ")}.`;
   probe.report("warning", "pod-security", name, message);
 }

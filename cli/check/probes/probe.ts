@@ -1,7 +1,11 @@
 import { type KubeObject, list, type ListOptions, NAMESPACES } from "../../../providers/connection/api";
 import type { Client } from "../../../providers/connection/client";
 import { messageOf } from "../../../providers/errors";
+import type { Subject } from "../model/subjects";
 import type { Note, Problem } from "../report";
+
+/** The probe for a subject's cluster, unless the name or the cluster cannot be known. */
+export type ProbeFor = (subject: Pick<Subject, "cluster" | "nameless">) => Probe | undefined;
 
 /** Collects what the probes of one cluster find. They only read, review and dry-run. */
 export class Probe {
