@@ -38,7 +38,9 @@ export default defineConfig(
     files: ["**/*.{js,cjs,mjs}"],
     languageOptions: {
       globals: Object.fromEntries(
-        ["process", "console", "require", "module", "exports", "__dirname", "URL"].map((name) => [name, "readonly"]),
+        ["process", "console", "require", "module", "exports", "__dirname", "URL", "fetch", "AbortSignal"].map(
+          (name) => [name, "readonly"],
+        ),
       ),
     },
   },

@@ -1,0 +1,76 @@
+# Reports on every stack in a pull request, and looks for drift each night. It has the preview identity alone.
+name: Tenancy check
+
+on:
+  pull_request:
+  schedule:
+    - cron: "17 5 * * *"
+
+permissions:
+  contents: read
+
+concurrency:
+  group: tenancy-check-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  check:
+    # A fork's code does not run.
+    if: github.event_name == 'schedule' || github.event.pull_request.head.repo.full_name == github.repository
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy: &stacks
+      fail-fast: false
+      matrix:
+        stack: [staging, prod]
+    environment: ${{ matrix.stack }}-preview
+    env:
+      STACK: ${{ matrix.stack }}
+    steps:
+      - uses: actions/checkout@v4
+        with: { persist-credentials: false }
+      - uses: actions/setup-node@v4
+        with: { node-version: 22, cache: npm }
+      - uses: pulumi/actions@v6
+        with: { pulumi-version: ^3 }
+      - run: npm ci
+      - run: bash ci/tenancy.sh "$STEP" "$STACK"
+        env:
+          STEP: ${{ github.event_name == 'schedule' && 'drift' || 'check' }}
+          DEPLOY_AS: ${{ vars.DEPLOY_AS }}
+          KUBECONFIG_DATA: ${{ secrets.KUBECONFIG_DATA }}
+          PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
+          PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
+          AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
+          AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: report-${{ matrix.stack }}
+          path: tenancy-reports
+          overwrite: true
+
+  # A job of its own, so that the Pulumi program and its packages never see a token that can write.
+  comment:
+    needs: check
+    if: ${{ !cancelled() && github.event_name == 'pull_request' && needs.check.result != 'skipped' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    strategy: *stacks
+    permissions:
+      contents: read
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v4
+        with: { persist-credentials: false, sparse-checkout: ci }
+      # Without a report, the comment says that the check failed.
+      - uses: actions/download-artifact@v4
+        continue-on-error: true
+        with:
+          name: report-${{ matrix.stack }}
+          path: tenancy-reports
+      - run: node ci/comment.mjs "$STACK"
+        env:
+          STACK: ${{ matrix.stack }}
+          PULL_REQUEST: ${{ github.event.pull_request.number }}
+          COMMENT_TOKEN: ${{ github.token }}

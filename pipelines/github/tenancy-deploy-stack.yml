@@ -1,0 +1,85 @@
+# Deploys one stack. If that would delete a namespace, it waits for approval first.
+name: Tenancy deploy one stack
+
+on:
+  workflow_call:
+    inputs:
+      stack: { type: string, required: true }
+      unlock: { type: boolean, default: false }
+
+permissions:
+  contents: read
+
+env:
+  STACK: ${{ inputs.stack }}
+
+jobs:
+  deploy:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    environment: ${{ inputs.stack }}
+    outputs:
+      deletions: ${{ steps.deploy.outputs.deletions }}
+    steps:
+      - uses: actions/checkout@v4
+        with: { persist-credentials: false }
+      - uses: actions/setup-node@v4
+        with: { node-version: 22, cache: npm }
+      - uses: pulumi/actions@v6
+        with: { pulumi-version: ^3 }
+      - run: npm ci
+      - if: inputs.unlock
+        run: bash ci/tenancy.sh unlock "$STACK"
+        env: &credentials
+          KUBECONFIG_DATA: ${{ secrets.KUBECONFIG_DATA }}
+          PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
+          PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
+          AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
+          AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
+      - id: deploy
+        run: |
+          bash ci/tenancy.sh deploy "$STACK" || {
+            [ $? -eq 3 ] || exit 1
+            echo "deletions=$(cat "tenancy-reports/$STACK.deletions")" >>"$GITHUB_OUTPUT"
+          }
+        env: *credentials
+      - if: cancelled()
+        run: bash ci/tenancy.sh cancelled "$STACK"
+        env: *credentials
+
+  approve:
+    name: Delete ${{ needs.deploy.outputs.deletions }}
+    needs: deploy
+    if: needs.deploy.outputs.deletions != ''
+    runs-on: ubuntu-latest
+    # Give this environment required reviewers. Without them, GitHub lets the job pass at once.
+    environment: ${{ inputs.stack }}-approval
+    steps:
+      - run: |
+          [ "$REVIEWERS_SET" = true ] || {
+            echo "Give the environment $STACK-approval required reviewers, then its variable REVIEWERS_SET=true." >&2
+            exit 1
+          }
+        env:
+          REVIEWERS_SET: ${{ vars.REVIEWERS_SET }}
+
+  deploy-approved:
+    needs: [deploy, approve]
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    environment: ${{ inputs.stack }}
+    env:
+      APPROVED_DELETIONS: ${{ needs.deploy.outputs.deletions }}
+    steps:
+      - uses: actions/checkout@v4
+        with: { persist-credentials: false }
+      - uses: actions/setup-node@v4
+        with: { node-version: 22, cache: npm }
+      - uses: pulumi/actions@v6
+        with: { pulumi-version: ^3 }
+      - run: npm ci
+      - run: bash ci/tenancy.sh deploy "$STACK"
+        env: *credentials
+      - if: cancelled()
+        run: bash ci/tenancy.sh cancelled "$STACK"
+        env: *credentials

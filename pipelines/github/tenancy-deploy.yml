@@ -1,0 +1,30 @@
+# Deploys every stack on a merge.
+name: Tenancy deploy
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+    inputs:
+      unlock:
+        description: A stack whose lock a lost job left behind. Make sure that nobody is deploying it.
+        type: string
+
+permissions:
+  contents: read
+
+jobs:
+  stack:
+    strategy:
+      fail-fast: false
+      matrix:
+        stack: [staging, prod]
+    # One run at a time for each stack, the wait for approval included.
+    concurrency:
+      group: tenancy-deploy-${{ matrix.stack }}
+      cancel-in-progress: false
+    uses: ./.github/workflows/tenancy-deploy-stack.yml
+    with:
+      stack: ${{ matrix.stack }}
+      unlock: ${{ inputs.unlock == matrix.stack }}
+    secrets: inherit

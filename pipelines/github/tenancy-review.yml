@@ -1,0 +1,40 @@
+# A project for each pull request's branch, for as long as the pull request is open.
+name: Tenancy review environment
+
+on:
+  pull_request:
+    types: [opened, reopened, synchronize]
+  # Unlike pull_request, this fires for a pull request with conflicts too. It runs the code of the main branch.
+  pull_request_target:
+    types: [closed]
+
+permissions:
+  contents: read
+
+concurrency:
+  group: tenancy-review-${{ github.head_ref }}
+  cancel-in-progress: false
+
+jobs:
+  review:
+    if: github.event.pull_request.head.repo.full_name == github.repository
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    environment: review
+    steps:
+      - uses: actions/checkout@v4
+        with: { persist-credentials: false }
+      - uses: actions/setup-node@v4
+        with: { node-version: 22, cache: npm }
+      - uses: pulumi/actions@v6
+        with: { pulumi-version: ^3 }
+      - run: npm ci
+      - run: bash ci/tenancy.sh "$STEP" "$BRANCH"
+        env:
+          STEP: ${{ github.event.action == 'closed' && 'review-down' || 'review-up' }}
+          BRANCH: ${{ github.head_ref }}
+          KUBECONFIG_DATA: ${{ secrets.KUBECONFIG_DATA }}
+          PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
+          PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
+          AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
+          AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
