@@ -1,0 +1,159 @@
+// These tests install from the npm registry.
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import execa from "execa";
+import { openSandbox, stopSandbox } from "../../sandbox";
+import { ensureTools, installPlugins } from "../../sandbox/toolchain";
+import { cacheRoot } from "../../sandbox/toolchain/cache";
+import { CHECKOUT, STACK_TRACE, TestCluster, scratchFolder, sharedCluster, unique, writeFiles } from "../e2e/support";
+import { commitCopyOfCheckout } from "../support/checkout";
+
+jest.setTimeout(900_000);
+
+const root = scratchFolder();
+const repository = join(root, "repository");
+let tarball: string;
+let packed: string[];
+
+/** A user's shell. It has this machine's way to the npm registry, and no way to a cluster or to Pulumi's downloads. */
+function shellIn(cwd: string, node = process.execPath): (script: string) => Promise<string> {
+  const inherited = Object.entries(process.env).filter(([name]) =>
+    /^(npm_config_registry|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(https?|no)_proxy)$/i.test(name),
+  );
+  const env = {
+    ...Object.fromEntries(inherited),
+    PATH: [dirname(node), process.env.PATH].join(delimiter),
+    HOME: join(root, "home"),
+    npm_config_userconfig: process.env.npm_config_userconfig ?? join(homedir(), ".npmrc"),
+    npm_config_cache: process.env.npm_config_cache ?? join(homedir(), ".npm"),
+    TENANCY_TOOLS_DIR: cacheRoot(process.env),
+    TENANCY_SERVICE_ACCOUNT_DIR: join(root, "service-account"),
+    TENANCY_PULUMI_PLUGIN_URL: `${sharedCluster().sandbox.server}/no-plugins`,
+    PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+  };
+  return async (script) =>
+    (await execa("bash", ["-ec", script], { cwd, env, extendEnv: false, stdin: "ignore", all: true })).all!;
+}
+
+beforeAll(async () => {
+  await commitCopyOfCheckout(repository);
+  const clone = join(root, "packed");
+  await shellIn(root)("git clone repository packed && cd packed && npm ci && npm pack --json >../pack.json");
+  const [{ filename, files }] = JSON.parse(readFileSync(join(root, "pack.json"), "utf8").replace(/^[^[]*/, ""));
+  tarball = join(clone, filename);
+  packed = files.map(({ path }: any) => path);
+});
+
+test("types, the schema and the pipelines ship, and tests and sources do not", () => {
+  expect(packed).toEqual(expect.arrayContaining(["dist/components/index.d.ts", "dist/cli/main.js", "LICENSE"]));
+  const tops = new Set(packed.map((file) => file.split("/")[0]).filter((top) => top !== "README.md"));
+  expect([...tops].sort()).toEqual(["LICENSE", "dist", "package.json", "pipelines", "schema"]);
+  expect(packed.filter((file) => /tests?\/|\.test\.|(?<!\.d)\.ts$|tsbuildinfo|^dist\/index/.test(file))).toEqual([]);
+});
+
+test("Pulumi's packages are peers", () => {
+  const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(CHECKOUT, "package.json"), "utf8"));
+  expect(Object.keys(peerDependencies)).toEqual(["@pulumi/kubernetes", "@pulumi/pulumi"]);
+  expect(Object.keys(dependencies).filter((name) => name.startsWith("@pulumi/"))).toEqual([]);
+});
+
+test("npm start does all its own set-up in a bare clone", async () => {
+  const clone = join(root, "started");
+  await shellIn(root)("git clone repository started");
+  try {
+    expect(await shellIn(clone)("npm start")).toMatch(/Installing dependencies.*The cluster now holds/s);
+    expect(await shellIn(clone)("git status --porcelain")).toBe("");
+  } finally {
+    await stopSandbox(join(clone, ".sandbox"));
+  }
+});
+
+test("plain pulumi up works after a plain npm ci, with a user's own Pulumi and cluster", async () => {
+  const cluster = sharedCluster();
+  const name = unique("plain");
+  const clone = join(root, "plain");
+  await shellIn(root)("git clone repository plain && cd plain && npm ci");
+  writeFiles(clone, { "Pulumi.mine.yaml": { config: { "tenancy:namespaces": { [name]: { quota: { pods: 1 } } } } } });
+  writeFiles(root, { "home/.kube/config": cluster.kubeconfig("admin") });
+  await installPlugins(cluster.sandbox.toolchain, join(root, "home", ".pulumi"));
+
+  await shellIn(clone)(`export PATH='${dirname(cluster.sandbox.toolchain.paths.pulumi!)}':$PATH
+    export PULUMI_CONFIG_PASSPHRASE=mine PULUMI_SKIP_UPDATE_CHECK=true
+    pulumi login --local; pulumi stack init mine; pulumi up --yes`);
+  expect(await cluster.names("admin", `/api/v1/namespaces/${name}/resourcequotas`)).toEqual(["tenancy"]);
+});
+
+const resources = (language: string): string => `
+const project = new ProjectRequest("project", { name: "${language}-project", displayName: "From ${language}" });
+new NamespaceLabels("labels", { name: project.name, labels: { language: "${language}" } });
+new Space("space", { name: "${language}-space", account: "research" });
+new Namespace("plain", { name: "${language}-plain" });
+`;
+const NAMES = "{ Namespace, NamespaceLabels, ProjectRequest, Space }";
+const TSCONFIG = { compilerOptions: { strict: true, target: "es2022", module: "node16", skipLibCheck: true } };
+
+const PROGRAMS = {
+  typescript: {
+    "index.ts": `import ${NAMES} from "pulumi-tenancy";${resources("typescript")}
+// @ts-expect-error The types are real: a Space needs a name.
+export const wrong = () => new Space("wrong", { account: "research" });\n`,
+    "package.json": "{}",
+    "tsconfig.json": JSON.stringify(TSCONFIG),
+  },
+  commonjs: { "index.js": `const ${NAMES} = require("pulumi-tenancy");${resources("commonjs")}`, "package.json": "{}" },
+  esm: {
+    "index.js": `import ${NAMES} from "pulumi-tenancy";${resources("esm")}`,
+    "package.json": '{ "type": "module" }',
+  },
+};
+
+describe.each([
+  ["npm pack", "this Node.js"],
+  ["a git URL", "this Node.js"],
+  ["npm pack", "the newest LTS"],
+  ["a git URL", "the newest LTS"],
+])("installed from %s, on %s", (source, runtime) => {
+  const dir = scratchFolder();
+  const USE_SANDBOX = 'eval "$(npx tenancy sandbox env)"';
+  let shell: (script: string) => Promise<string>;
+  let cluster: TestCluster;
+
+  beforeAll(async () => {
+    const isLts = runtime === "the newest LTS";
+    shell = shellIn(dir, isLts ? (await ensureTools(["node-lts"])).paths["node-lts"] : undefined);
+    const from = source === "npm pack" ? tarball : `git+file://${repository}`;
+    await shell(`npm init -y && npm install '${from}' ${isLts ? "@pulumi/pulumi@latest" : ""}`);
+    console.info(await shell("node --version; npm ls @pulumi/pulumi @pulumi/kubernetes --depth 1"));
+  });
+  afterAll(() => stopSandbox(join(dir, ".sandbox")));
+
+  test("init, sandbox up and pulumi up make the starter's namespaces", async () => {
+    const output = await shell(`npx tenancy init; npx tenancy sandbox up; ${USE_SANDBOX}
+      pulumi stack init dev; pulumi up --yes; npx tenancy check`);
+    cluster = new TestCluster(openSandbox(join(dir, ".sandbox")));
+    expect(output).not.toMatch(STACK_TRACE);
+    expect(await cluster.names("dev-a", "/apis/project.openshift.io/v1/projects")).toEqual(["shop-api", "shop-web"]);
+    expect(await cluster.names("admin", "/api/v1/namespaces/shop-web/resourcequotas")).toEqual(["tenancy"]);
+    expect((await cluster.namespace("research-lab")).metadata.labels["kiosk.sh/account"]).toBe("research");
+  });
+
+  test.each(Object.entries(PROGRAMS))("a program in %s makes and destroys the resources", async (language, files) => {
+    writeFiles(join(dir, language), { ...files, "Pulumi.yaml": { name: language, runtime: "nodejs" } });
+    const inProgram = (script: string) => shell(`${USE_SANDBOX}; cd ${language}; ${script}`);
+    if ("tsconfig.json" in files)
+      await shell(`npm install -D typescript@5 ts-node@10 && npx tsc --noEmit -p ${language}`);
+
+    await inProgram("pulumi stack init dev; pulumi up --yes --skip-preview");
+    expect((await cluster.namespace(`${language}-project`)).metadata.labels.language).toBe(language);
+    const phases = async () => {
+      const found = await Promise.all(
+        ["project", "space", "plain"].map((kind) => cluster.namespace(`${language}-${kind}`)),
+      );
+      return found.map((namespace) => namespace?.status.phase);
+    };
+    expect(await phases()).toEqual(["Active", "Active", "Active"]);
+    await inProgram("pulumi destroy --yes --skip-preview");
+    expect(await phases()).not.toContain("Active");
+  });
+});
