@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ExecaChildProcess } from "execa";
 
 const IMPLICIT = /::pulumi:pulumi:Stack::|::pulumi:providers:[\w-]+::default(_|$)/;
@@ -42,6 +43,12 @@ export function nameOf(urn: string): string {
   return urn.split("::").slice(3).join("::");
 }
 
+/** Inside an up or a preview, Pulumi does not say what a refresh did. */
+function foundBy({ old, new: now }: any): string {
+  if (now == null) return "delete";
+  return isDeepStrictEqual(old.inputs, now.inputs) ? "same" : "update";
+}
+
 /** Pulumi reports a step as it starts and as it ends, and only the end of a refresh says what it found. */
 function stepsOf(events: any[]): Step[] {
   const steps: Step[] = [];
@@ -57,7 +64,7 @@ function stepsOf(events: any[]): Step[] {
       steps.push(step);
       if (refresh) refreshing.set(urn, step);
     } else if (refreshing.has(urn)) {
-      Object.assign(refreshing.get(urn)!, { op: op === "refresh" ? "same" : op, new: metadata.new });
+      Object.assign(refreshing.get(urn)!, { op: op === "refresh" ? foundBy(metadata) : op, new: metadata.new });
       refreshing.delete(urn);
     }
   }
