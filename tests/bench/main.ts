@@ -36,6 +36,7 @@ async function describeMachine(): Promise<string> {
 }
 
 async function main(chosen: string[], options: Options): Promise<void> {
+  if (options.small >= options.large) throw new Error("--small must be less than --large. Give both.");
   const scenarios = Object.keys(SCENARIOS).filter((name) => chosen.length === 0 || chosen.includes(name));
   const needsAnsible = ["ansible", "ansible-list"].some((name) => !options.without.includes(name));
   if (needsAnsible && scenarios.includes("up-small")) await ensureAnsible();
@@ -69,7 +70,7 @@ program
   .option("--large <n>", "labelled namespaces in a large stack", positive, 1000)
   .option("--tenants <n>", "whole tenant namespaces", positive, 200)
   .option("--rounds <n>", "the most rounds for a row", positive, 5)
-  .option("--budget <seconds>", "a row that has taken this long gets no further round", positive, 30)
+  .option("--budget <seconds>", "a row that has taken this long gets no further round", positive, 25)
   .addOption(new Option("--without <contender...>", "leave these out").choices(Object.keys(CONTENDERS)).default([]))
   .option("--json <file>", "also write every sample there")
   .addHelpText("after", "\nExample:\n  npm run bench -- preview up-small --small 20 --rounds 3 --without ansible")

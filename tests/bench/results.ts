@@ -5,9 +5,11 @@ export const TASKS = {
   preview: "`preview` of N labelled",
   up: "First `up` of N labelled",
   "up-unsaved": "First `up` of N labelled, without checkpoints",
+  "up-again": "`up` of N labelled, with nothing to change",
   "preview-refresh": "`preview --refresh` of N labelled",
   refresh: "`refresh` of N labelled",
   "tenants-up": "First `up` of N whole tenant namespaces, without checkpoints",
+  "tenants-up-again": "`up` of N whole tenant namespaces, with nothing to change",
   "tenants-check": "`tenancy check`, or the peer's `preview --refresh`, of N whole tenant namespaces",
   import: "`tenancy import` of N as admin",
 };

@@ -8,7 +8,8 @@ import type { Contender, Sample, Task } from "./results";
 import { type Work, causeDrift, labelWork, tenantWork, undone } from "./work";
 
 const NO_CHECKPOINTS = { PULUMI_SKIP_CHECKPOINTS: "true" };
-const PULUMI: Contender[] = ["ours", "ours-bare", "peer", "peer-fast", "floor", "floor-nested"];
+const UNCHANGED = /Resources:\s+\d+ unchanged/;
+const PULUMI: Contender[] = ["ours", "ours-bare", "peer", "peer-fast", "floor"];
 const SCRIPTS: Contender[] = ["kubectl", "kubectl-list", "ansible", "ansible-list"];
 
 const tenancy = (...args: string[]): Command => [process.execPath, TENANCY_BIN, ...args];
@@ -21,7 +22,7 @@ async function apply(bench: Bench, contender: Contender, stack: TestStack, work:
   return sample;
 }
 
-/** A preview must write nothing, and must find what it is expected to. */
+/** Runs a command that must write nothing to the cluster, and must find what it is expected to. */
 async function look(bench: Bench, stack: TestStack, command: Command, finding: RegExp, exitCode = 0): Promise<Sample> {
   const { sample, output, writes } = await bench.run(stack, command, { exitCode });
   assert.equal(writes, 0, `${command.join(" ")} wrote to the cluster`);
@@ -30,8 +31,14 @@ async function look(bench: Bench, stack: TestStack, command: Command, finding: R
 }
 
 function findDrift(bench: Bench, contender: Contender, stack: TestStack): Promise<Sample> {
-  const finding = isFloor(contender) ? /Resources:\s+\d+ unchanged/ : /Resources:\s+~ 1 to update\s+\d+ unchanged/;
+  const finding = isFloor(contender) ? UNCHANGED : /Resources:\s+~ 1 to update\s+\d+ unchanged/;
   return look(bench, stack, ["pulumi", "preview", "--refresh"], finding);
+}
+
+/** What a large stack costs on an ordinary day. */
+async function upAgain(bench: Bench, task: Task, size: number, contender: Contender, stack: TestStack): Promise<void> {
+  if (contender !== "ours" && contender !== "peer") return;
+  bench.record(task, size, contender, await look(bench, stack, await applyCommand(contender), UNCHANGED));
 }
 
 function firstUp(bench: Bench, task: Task, size: number, contenders: Contender[]): Promise<void> {
@@ -70,10 +77,11 @@ async function importing(bench: Bench): Promise<void> {
 /** The `up` that each contender needs first is a round of `up-unsaved`. */
 async function previewWithRefresh(bench: Bench): Promise<void> {
   const { large } = bench.settings;
-  for (const contender of bench.chosen(PULUMI)) {
+  for (const contender of bench.chosen([...PULUMI, "floor-nested"])) {
     const work = labelWork(await bench.pool.clean(large));
     const stack = await makeProject(contender, work);
     bench.record("up-unsaved", large, contender, await apply(bench, contender, stack, work, NO_CHECKPOINTS));
+    await upAgain(bench, "up-again", large, contender, stack);
     await causeDrift(bench.cluster, work);
     await bench.rounds("preview-refresh", large, [contender], () => findDrift(bench, contender, stack));
   }
@@ -108,6 +116,7 @@ async function tenants(bench: Bench): Promise<void> {
     const work = tenantWork(size);
     const stack = await makeProject(contender, work);
     bench.record("tenants-up", size, contender, await apply(bench, contender, stack, work, NO_CHECKPOINTS));
+    await upAgain(bench, "tenants-up-again", size, contender, stack);
     if (!isFloor(contender)) await causeDrift(bench.cluster, work);
     await bench.rounds("tenants-check", size, [contender], () =>
       contender === "ours"

@@ -1,5 +1,5 @@
 import { MAX_CONNECTIONS } from "../../providers/connection/agent";
-import { type Contender, type Figure, type Row, type Sizes, type Task } from "./results";
+import type { Contender, Figure, Row, Sizes, Task } from "./results";
 import { count, figureOf, findRow, megabytes, seconds } from "./results";
 
 /** The size of a page in `tenancy import`'s lists. */
