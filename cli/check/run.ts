@@ -22,7 +22,8 @@ function deployerOf({ deployAs, deployGroup = [] }: CheckOptions): DeployAs | un
 async function previewUntilSignal(location: StackLocation): Promise<Preview> {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
-  process.once("SIGINT", abort).once("SIGTERM", abort);
+  // Not `once`: execa's own listener ends the process when it finds no other.
+  process.on("SIGINT", abort).on("SIGTERM", abort);
   try {
     return await runPreview(location, controller.signal);
   } finally {

@@ -179,6 +179,15 @@ describe("the size", () => {
     );
   });
 
+  test("routine changes are cut before a deleted namespace's name is", () => {
+    const deletions = many(100, (name) => deletion(name), "d");
+    const markdown = renderMarkdown(
+      reportOf({ deletions, changes: many(1000, (name) => edit(name, label("a", name))) }),
+    );
+    expect(markdown.length).toBeLessThanOrEqual(GITHUB_LIMIT);
+    expect(deletions.filter(({ name }) => !markdown.includes(name))).toEqual([]);
+  });
+
   test("a cause of a megabyte keeps its start and its end", () => {
     const message = `The cause.\n${"  detail\n".repeat(120_000)}The remedy.`;
     const markdown = renderMarkdown(reportOf({ problems: [{ ...error(message), code: "preview" }] }));

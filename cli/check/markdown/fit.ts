@@ -39,6 +39,8 @@ const DETAILS: Detail[] = [
 /** Room for a heading, the count of what is cut and, for sections that come after the errors, a few entries. */
 const RESERVE = 400;
 const SHARE = 1500;
+/** Sections up to this rank get room for their names, a quarter of the whole each, before the others get any more. */
+const GRAVE = 2;
 
 function join({ heading }: Section, lines: string[]): string {
   return `\n\n### ${heading}\n\n${lines.join("\n")}`;
@@ -91,6 +93,9 @@ export function fit(sections: Section[], room: number): string {
   };
   for (const slot of byRank) grant(slot, Math.min(slot.lean, RESERVE));
   for (const slot of byRank) grant(slot, slot.section.rank === 0 ? slot.lean : Math.min(slot.lean, SHARE));
+  const grave = byRank.filter(({ section }) => section.rank <= GRAVE);
+  for (const slot of grave) grant(slot, slot.lean);
+  for (const slot of grave) grant(slot, Math.min(whole(slot.section, RICHEST).length, Math.floor(room / 4)));
   for (const slot of byRank) grant(slot, slot.lean);
   for (const slot of byRank) {
     slot.text = within(slot.section, slot.room + left);
