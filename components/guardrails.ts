@@ -21,6 +21,9 @@ import { transformed } from "./transform";
 
 const OUR_NAME = "tenancy";
 
+/** Waits through a watch. The plugin's own wait for a quota polls, and crashes the plugin when one read fails. */
+const UNTIL_ENFORCED = { "pulumi.com/waitFor": "jsonpath={.status.hard}" };
+
 /** Where a namespace's guardrails go. */
 export interface Place {
   childName: string;
@@ -108,7 +111,8 @@ function makeQuota(place: Place, { quota, names, transform }: TenantNamespaceArg
   const spec = (pulumi.output(quota) as pulumi.Output<Quantities>).apply(plainly(quotaSpec));
   return quotaLike(place, "resourcequotas", names?.quota, ({ metadata, opts }, live) => {
     if (live !== undefined) warnOfStayingKeys(place, live, spec);
-    return new ResourceQuota(...transformed(transform?.quota, place.childName, { metadata, spec }, opts));
+    const args = { metadata: { ...metadata, annotations: { ...metadata.annotations, ...UNTIL_ENFORCED } }, spec };
+    return new ResourceQuota(...transformed(transform?.quota, place.childName, args, opts));
   });
 }
 
