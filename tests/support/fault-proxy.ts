@@ -131,7 +131,8 @@ export class FaultProxy {
     this.seen.push(seen);
     const fault = await this.rule(seen);
     if (fault) this.broken.push(seen);
-    if (fault && !fault.carriedOut) return answer(outgoing, fault);
+    // A watch has no end to wait for, so a lost reply to it would be a hang.
+    if (fault && (!fault.carriedOut || /[?&]watch=/.test(target))) return answer(outgoing, fault);
 
     const reply = await this.forward(incoming, target, body);
     if (fault) return answer(outgoing, fault, await buffer(reply));
