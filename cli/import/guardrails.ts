@@ -1,4 +1,5 @@
 import { settingsSchema } from "../../components/config/schema";
+import { FRACTIONAL_BYTES } from "../../components/config/values";
 import { withoutEmpty } from "../../components/plan/merge";
 import type { NamespaceSettings } from "../../components/settings";
 import { isEmpty, isRecord } from "../../providers/util/data";
@@ -27,7 +28,10 @@ function take(kind: GuardrailKind, { metadata, spec }: Held, survey: Survey): Gu
   const key = SETTINGS[kind];
   // Also when it is called tenancy: only one that `names` names is kept on removal.
   const names = { [key]: metadata.name };
-  const { data } = settingsSchema.safeParse({ [key]: settingOf(kind, spec), names });
+  const { data, error } = settingsSchema.safeParse({ [key]: settingOf(kind, spec), names });
+  const fraction = error?.issues.find(({ message }) => message === FRACTIONAL_BYTES);
+  if (fraction !== undefined)
+    return `its ${fraction.path.slice(1).join(".")} is no whole number of bytes, which the config refuses; give it in Mi`;
   if (data?.[key] == null) return "the config cannot express it in full";
   return survey.writable[kind] ? (data as Guardrails) : "you may not write it";
 }

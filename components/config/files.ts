@@ -100,6 +100,7 @@ export function readFiles(
     return (documents ?? []).map((document) => ({
       data: document.data,
       locate: (path) => placeIn(shown, document.lineOf(path), path),
+      blankAt: (path) => document.blankAt(path),
     }));
   });
 }

@@ -1,6 +1,7 @@
 import { clusterSchema } from "../../providers/connection/spec";
 import { compact, isRecord } from "../../providers/util/data";
 import { didYouMean } from "../../providers/util/text";
+import { HIDING } from "../plan/blanks";
 import { problemsIn, strayHint, valueAt } from "../plan/declarations";
 import { plan } from "../plan/planner";
 import type { PlanText, Report, Source } from "../plan/report";
@@ -30,7 +31,9 @@ function checkSections(source: Source, known: readonly string[], report: Report)
       'has nothing below it, as in a file that was cut short. If that is meant, write "{}" after it',
     );
   }
-  for (const key of Object.keys(source.data)) {
+  for (const [key, value] of Object.entries(source.data)) {
+    if (value === null && known.includes(key) && source.blankAt?.([key]) === "hiding")
+      report.problem(source.locate([key]), HIDING);
     if (known.includes(key) || key.startsWith("x-") || key === "$schema") continue;
     report.problem(source.locate([key]), `unknown key "${key}".${adviceFor(key, known)}`);
   }

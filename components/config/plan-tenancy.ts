@@ -28,7 +28,8 @@ export function planTenancy(args: TenancyArgs): Plan<pulumi.Input<string>> {
     );
     gather([{ data: clear, locate }], report);
   }
+  const own = { data, locate, blankAt: origin?.blankAt.bind(origin) };
   const projectFile = findProjectFile(process.cwd());
   const dir = projectFile === undefined ? process.cwd() : dirname(projectFile);
-  return pending.restore(loadPlan({ data, locate }, { dir, stack: pulumi.getStack() }, report));
+  return pending.restore(loadPlan(own, { dir, stack: pulumi.getStack() }, report));
 }

@@ -41,7 +41,13 @@ export function readProjectConfig(start: string, stackName: string): ProjectConf
     if (path.length === 1 && typeof value === "string") return parseJson(value) ?? (value || null);
     return isSecure(value) ? secrets.defer(SECRET) : value;
   });
-  return { dir: dirname(projectFile), stack, written, own: { data, locate: (path) => written.locate(path) }, secrets };
+  return {
+    dir: dirname(projectFile),
+    stack,
+    written,
+    own: { data, locate: (path) => written.locate(path), blankAt: (path) => written.blankAt(path) },
+    secrets,
+  };
 }
 
 /** The plan of a stack, from Pulumi.yaml, the stack's file and its `files`. An encrypted value reads as `SECRET`. */

@@ -5,7 +5,7 @@ import { strictObject } from "../../providers/schema/objects";
 import { isRecord } from "../../providers/util/data";
 import { NAMESPACE_KINDS } from "../settings";
 import * as value from "./values";
-import { choice, deferrable, list, map, plain } from "./values";
+import { choice, deferrable, list, literal, map, plain } from "./values";
 
 /** A key that may be left out, or be null to take an inherited value away. */
 function setting<T extends z.ZodType>(schema: T, description: string): z.ZodOptional<z.ZodNullable<T>> {
@@ -36,7 +36,7 @@ const limits = strictObject({
   defaultRequest: setting(value.containerQuantities, "The request of a container that sets none."),
   min: setting(value.containerQuantities, "The least that a container may request."),
   max: setting(value.containerQuantities, "The highest limit that a container may have."),
-  maxLimitRequestRatio: setting(value.containerQuantities, "The highest ratio of limit to request."),
+  maxLimitRequestRatio: setting(value.containerRatios, "The highest ratio of limit to request."),
 });
 
 const boundRole = value.roleName.refine(
@@ -58,7 +58,7 @@ const settings = {
   ),
   displayName: setting(deferrable(field.displayName), "The name that OpenShift's console shows."),
   description: setting(deferrable(field.text), "What the namespace is for."),
-  account: setting(deferrable(field.objectName), "The kiosk account of a space. The default is the tenant's."),
+  account: setting(deferrable(literal(field.objectName)), "The kiosk account of a space. The default is the tenant's."),
   adopt: setting(value.flag, "Take the namespace over if it exists."),
   overwrite: setting(value.flag, "Take keys that others hold, and with adopt, a namespace that another stack owns."),
   onRemove: setting(choice(field.onRemove.options), "What happens to the namespace when its entry goes."),
@@ -68,7 +68,7 @@ const settings = {
   podSecurity: setting(podSecurity, "The Pod Security level to enforce, or a level for each mode."),
   network: setting(network, "A NetworkPolicy for all pods."),
   access: setting(
-    map(boundRole, list(value.subject), "edit: [group:developers]"),
+    map(literal(boundRole), list(value.subject), "edit: [group:developers]"),
     "ClusterRole names to subjects: user:NAME, group:NAME or serviceAccount:NAMESPACE/NAME.",
   ),
 };

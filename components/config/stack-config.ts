@@ -5,7 +5,7 @@ import { formatPath, type Path } from "../../providers/schema/objects";
 import { parseJson } from "../../providers/util/data";
 import { nearest } from "../../providers/util/text";
 import { isSecure, valueAt } from "../plan/declarations";
-import { Report } from "../plan/report";
+import { type Blank, Report } from "../plan/report";
 import type { TenancyArgs } from "./args";
 import { readText } from "./files";
 import { STACK_SECTIONS } from "./schema";
@@ -22,6 +22,8 @@ export const ORIGIN = Symbol("origin");
 
 export interface Origin {
   locate(path: Path): string;
+  /** Pulumi hands over null for a key with nothing after it. The file tells the two apart. */
+  blankAt(path: Path): Blank | undefined;
   /** Adds what was wrong on the way in, so that it comes together with the planner's problems. */
   addTo(report: Report): void;
   /** The clear value behind each secret, to check it at once. */
@@ -123,6 +125,6 @@ export function readStackConfig(): TenancyArgs {
       `The stack's own config takes ${Math.ceil(bytes / 1024)} KiB, and past 128 KiB Pulumi cannot start the program. Move namespaces and tenants into files, and list those in tenancy:files`,
     );
   };
-  const origin: Origin = { locate, addTo, secrets };
+  const origin: Origin = { locate, blankAt: (path) => written()?.blankAt(path), addTo, secrets };
   return Object.assign(args, { [ORIGIN]: origin });
 }

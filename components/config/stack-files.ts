@@ -3,7 +3,7 @@ import { dirname, extname, join, resolve } from "node:path";
 import { formatPath, type Path } from "../../providers/schema/objects";
 import { isRecord } from "../../providers/util/data";
 import { valueAt } from "../plan/declarations";
-import type { Report, Source } from "../plan/report";
+import type { Blank, Report, Source } from "../plan/report";
 import { placeIn, readYaml, shownPath } from "./files";
 import type { YamlData } from "./yaml-data";
 
@@ -24,10 +24,12 @@ export interface WrittenSection {
   document: YamlData;
   /** The section's path in that document. */
   at: Path;
+  /** It is the stack's, and Pulumi.yaml has a value for the same key. */
+  replaces: boolean;
 }
 
 /** The `tenancy:` sections as the project's and the stack's file spell them. */
-export interface WrittenConfig extends Source {
+export interface WrittenConfig extends Required<Source> {
   data: Record<string, unknown>;
   project: string;
   /** It need not exist. */
@@ -63,7 +65,10 @@ export function readWrittenConfig(projectFile: string, stack: string, report: Re
       const declared = file === projectFile && isRecord(value);
       const wrapper = declared ? ["value", "default"].filter((word) => word in value).slice(0, 1) : [];
       if (declared && wrapper.length === 0 && "type" in value) continue;
-      sections.set(fullKey.slice(CONFIG_PREFIX.length), { file, document, at: ["config", key, ...wrapper] });
+      const name = fullKey.slice(CONFIG_PREFIX.length);
+      const before = sections.get(name);
+      const replaces = before !== undefined && valueAt(before.document.data, before.at) !== null;
+      sections.set(name, { file, document, at: ["config", key, ...wrapper], replaces });
     }
   }
   const locate = (path: Path): string => {
@@ -71,6 +76,11 @@ export function readWrittenConfig(projectFile: string, stack: string, report: Re
     if (section === undefined) return CONFIG_PREFIX + formatPath(path);
     return placeIn(shownPath(dir, section.file), section.document.lineOf([...section.at, ...path.slice(1)]), path);
   };
+  const blankAt = (path: Path): Blank | undefined => {
+    const section = sections.get(String(path[0]));
+    const blank = section?.document.blankAt([...section.at, ...path.slice(1)]);
+    return blank !== undefined && path.length === 1 && section?.replaces ? "hiding" : blank;
+  };
   const data = Object.fromEntries([...sections].map(([name, { document, at }]) => [name, valueAt(document.data, at)]));
-  return { data, locate, project: setting("name"), stackFile, sections };
+  return { data, locate, blankAt, project: setting("name"), stackFile, sections };
 }

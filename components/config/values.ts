@@ -2,11 +2,11 @@ import { z } from "zod";
 import * as field from "../../providers/schema/fields";
 import { isRecord } from "../../providers/util/data";
 import { didYouMean } from "../../providers/util/text";
-import { STACK_VARIABLE } from "../plan/names";
+import { holdsVariable, NO_VARIABLE } from "../plan/names";
 import { parsePeer } from "../plan/peers";
-import { formatQuantity, parseQuantity } from "../plan/quantity";
+import { formatQuantity, isFractional, parseQuantity, quantityIn } from "../plan/quantity";
 import type { PlanText } from "../plan/report";
-import { formatSubject, parseSubject } from "../plan/subjects";
+import { formatSubject, holdsSeveralSubjects, parseSubject } from "../plan/subjects";
 
 // The leaves of the config. Each takes what people write and gives the one spelling. No message repeats a value, which
 // may be a secret.
@@ -15,9 +15,22 @@ function asText(value: unknown): unknown {
   return typeof value === "number" || typeof value === "boolean" ? String(value) : value;
 }
 
-/** Text that decides something in the plan, so it must be known. */
+/** Refuses some text with a message of its own, before `schema` sees it. */
+function unless<T>(isWrong: (text: string) => boolean, message: string, schema: z.ZodType<T>): z.ZodType<T, string> {
+  return z.preprocess((value: string, context) => {
+    if (typeof value === "string" && isWrong(value)) context.addIssue({ code: "custom", message });
+    return value;
+  }, schema);
+}
+
+/** A name in which `${stack}` would stay as it is written. */
+export function literal<T>(schema: z.ZodType<T>): z.ZodType<T, string> {
+  return unless(holdsVariable, NO_VARIABLE, schema);
+}
+
+/** A name that decides something in the plan, so it must be known. */
 export function plain<T>(schema: z.ZodType<T>): z.ZodType<T> {
-  return z.preprocess(asText, schema);
+  return z.preprocess(asText, literal(schema));
 }
 
 /** Text that only travels to the cluster. A secret or an output passes, and is checked once it is known. */
@@ -80,12 +93,10 @@ export const count = z.preprocess(
   z.int32("must be a whole number").min(0, "must be 0 or more"),
 );
 
-export const quantity = deferrable(
+/** It keeps its spelling until `quantities` has seen the unit. */
+const quantity = deferrable(
   readable(
-    (text) => {
-      const parsed = parseQuantity(text.trim());
-      return parsed && formatQuantity(parsed);
-    },
+    (text) => parseQuantity(text.trim()) && text.trim(),
     "must be a quantity of 0 or more, such as 4, 0.5, 500m or 8Gi",
     (text) =>
       /^[\d.]+\s*[kmgtp]i?b?$/i.test(text)
@@ -94,35 +105,25 @@ export const quantity = deferrable(
   ),
 );
 
-const noVariable = (text: string): string =>
-  text.includes(STACK_VARIABLE) ? `. ${STACK_VARIABLE} is filled in only in the keys of namespaces` : "";
-
 /** To YAML, `- group: x` with a space is a map. */
 function asSubjectText(value: unknown): unknown {
   const [entry, ...rest] = isRecord(value) ? Object.entries(value) : [];
   return typeof entry?.[1] === "string" && rest.length === 0 ? `${entry[0]}:${entry[1]}` : value;
 }
 
-export const subject = deferrable(
-  readable(
-    (text) => {
-      const parsed = parseSubject(text);
-      return parsed && formatSubject(parsed);
-    },
-    "must be user:NAME, group:NAME or serviceAccount:NAMESPACE/NAME",
-    noVariable,
-  ).refine(
-    (text) => !/,\s*(user|group|serviceAccount):/i.test(text),
-    "holds several subjects. Write them as a list: [user:a, group:b]",
-  ),
-  asSubjectText,
-);
+const oneSubject = readable((text) => {
+  const parsed = parseSubject(text);
+  return parsed && formatSubject(parsed);
+}, "must be user:NAME, group:NAME or serviceAccount:NAMESPACE/NAME");
+
+const SEVERAL_SUBJECTS =
+  "holds several subjects. Write them as a list, [user:a, group:b], or each on a line with a dash";
+
+export const subject = deferrable(literal(unless(holdsSeveralSubjects, SEVERAL_SUBJECTS, oneSubject)), asSubjectText);
 
 export const peer = deferrable(
-  readable(
-    parsePeer,
-    "must be a namespace's name, or a CIDR with no bits set past its prefix, such as 10.0.0.0/8",
-    noVariable,
+  literal(
+    readable(parsePeer, "must be a namespace's name, or a CIDR with no bits set past its prefix, such as 10.0.0.0/8"),
   ),
 );
 
@@ -157,21 +158,55 @@ function resourceName(known: readonly string[], hugePages: RegExp, examples: str
   });
 }
 
-export const containerQuantities = map(
-  resourceName(CONTAINER_RESOURCES, /^hugepages-/, "cpu or memory"),
-  quantity,
-  "cpu: 500m",
-);
+const BYTE_RESOURCE =
+  /^((requests|limits)\.)?(memory|storage|ephemeral-storage|hugepages-[^/]+)$|\.storageclass\.storage\.k8s\.io\/requests\.storage$/;
 
-export const quotaQuantities = map(
-  resourceName(QUOTA_RESOURCES, /^(requests\.)?hugepages-/, "requests.cpu, limits.memory, pods or count/jobs.batch"),
-  quantity,
-  "requests.cpu: 4",
-).superRefine((quota, context) => {
-  for (const [name, value] of Object.entries(quota)) {
-    const counted = COUNTED_RESOURCES.includes(name) || name.startsWith("count/");
-    if (counted && typeof value === "string" && (parseQuantity(value)?.millis ?? 0n) % 1000n !== 0n) {
-      context.addIssue({ code: "custom", path: [name], message: "counts objects, so it must be a whole number" });
+export const FRACTIONAL_BYTES =
+  "counts bytes, so it takes no fraction of one, and m means thousandths. Write a whole number of Mi, such as 512Mi";
+
+function amountProblem(resource: string, written: string): string | undefined {
+  if (BYTE_RESOURCE.test(resource)) return isFractional(written) ? FRACTIONAL_BYTES : undefined;
+  const counted = COUNTED_RESOURCES.includes(resource) || resource.startsWith("count/");
+  const whole = (parseQuantity(written)?.millis ?? 0n) % 1000n === 0n;
+  return counted && !whole ? "counts objects, so it must be a whole number" : undefined;
+}
+
+type QuantityMap = Record<string, PlanText | null | undefined>;
+
+function respelled(written: QuantityMap): QuantityMap {
+  const entries = Object.entries(written).map(([resource, value]) => {
+    const parsed = quantityIn(value);
+    return [resource, parsed === undefined ? value : formatQuantity(parsed)] as const;
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Resource names to quantities, each in its one spelling. */
+function quantities(
+  key: z.ZodType<string, string>,
+  example: string,
+  problemOf?: typeof amountProblem,
+): z.ZodType<QuantityMap> {
+  const check = (written: QuantityMap, context: z.RefinementCtx): void => {
+    for (const [resource, value] of Object.entries(written)) {
+      const message = typeof value === "string" ? problemOf?.(resource, value) : undefined;
+      if (message !== undefined) context.addIssue({ code: "custom", path: [resource], message });
     }
-  }
-});
+  };
+  return map(key, quantity, example)
+    .superRefine(check, { when: ({ value }) => isRecord(value) })
+    .overwrite(respelled);
+}
+
+const containerResource = resourceName(CONTAINER_RESOURCES, /^hugepages-/, "cpu or memory");
+
+export const containerQuantities = quantities(containerResource, "cpu: 500m", amountProblem);
+
+/** A ratio has no unit, so that of memory may be 1.5. */
+export const containerRatios = quantities(containerResource, "cpu: 2");
+
+export const quotaQuantities = quantities(
+  resourceName(QUOTA_RESOURCES, /^(requests\.)?hugepages-/, "requests.cpu, limits.memory, pods or count/jobs.batch"),
+  "requests.cpu: 4",
+  amountProblem,
+);

@@ -3,6 +3,7 @@ import { TenancyError } from "../../providers/errors";
 import type { Path } from "../../providers/schema/objects";
 import { isRecord } from "../../providers/util/data";
 import { strayHint, valueAt } from "../plan/declarations";
+import type { Blank } from "../plan/report";
 import { yaml } from "./lazy";
 
 /** How many values a file may grow to through its aliases. Long text counts once for every 64 characters. */
@@ -14,6 +15,8 @@ export interface YamlData {
   data: unknown;
   /** The line of the deepest key of `path` that is written. */
   lineOf(path: Path): number | undefined;
+  /** Whether the key at `path` has nothing after it. In `data` it is null, like a written null. */
+  blankAt(path: Path): Blank | undefined;
 }
 
 /** A file that cannot be read as YAML, with each reason and its line. */
@@ -42,6 +45,7 @@ class Converter {
   private readonly anchors = new Map<string, ParsedNode>();
   private readonly targets = new Map<Alias, ParsedNode | undefined>();
   private readonly offsets = new Map<unknown, Map<string, number>>();
+  private readonly blanks = new Map<unknown, Map<string, Blank>>();
   private readonly path: (string | number)[] = [];
   private aliasDepth = 0;
 
@@ -60,7 +64,9 @@ class Converter {
       const deepest = offsets.findLast((offset) => offset !== undefined);
       return deepest === undefined ? undefined : this.lineAt(deepest);
     };
-    return { data, lineOf };
+    const blankAt = (path: Path): Blank | undefined =>
+      this.blanks.get(valueAt(data, path.slice(0, -1)))?.get(String(path.at(-1)));
+    return { data, lineOf, blankAt };
   }
 
   private fault(node: ParsedNode, message: string): null {
@@ -123,9 +129,16 @@ class Converter {
     return isInManifest(this.path) && !TEXT_MAPS.includes(this.path.at(-2)) ? typed(source) : source;
   }
 
+  private isBlank(node: ParsedNode | null): boolean {
+    const target = this.library.isAlias(node) ? this.targets.get(node) : node;
+    if (!this.library.isScalar(target)) return target === null;
+    return target.type === "PLAIN" && target.source === "" && target.tag === undefined;
+  }
+
   private map(node: YAMLMap.Parsed): unknown {
     const entries = new Map<string, unknown>();
     const offsets = new Map<string, number>();
+    const blanks = new Map<string, Blank>();
     const bases: unknown[] = [];
     for (const { key, value } of node.items) {
       const converted = this.value(key);
@@ -144,17 +157,22 @@ class Converter {
       } else {
         entries.set(name, this.child(name, value));
         offsets.set(name, key.range[0]);
+        if (this.isBlank(value)) blanks.set(name, "bare");
       }
     }
     for (const base of bases.filter(isRecord)) {
       for (const [name, offset] of this.offsets.get(base) ?? []) {
+        if (blanks.has(name) && base[name] !== null) blanks.set(name, "hiding");
         if (entries.has(name)) continue;
+        const blank = this.blanks.get(base)?.get(name);
+        if (blank !== undefined) blanks.set(name, blank);
         entries.set(name, base[name]);
         offsets.set(name, offset);
       }
     }
     const result = Object.fromEntries(entries);
     this.offsets.set(result, offsets);
+    if (blanks.size > 0) this.blanks.set(result, blanks);
     return result;
   }
 }

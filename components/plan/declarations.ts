@@ -2,7 +2,8 @@ import type { z } from "zod";
 import { type Path, type Problem, problemsOf } from "../../providers/schema/objects";
 import { isRecord, own } from "../../providers/util/data";
 import { ENTRY_SCHEMAS, defaultsSchema, type Entry, type NamedSection } from "../config/schema";
-import type { Report, Source } from "./report";
+import { holdsVariable, NO_VARIABLE } from "./names";
+import type { Blank, Report, Source } from "./report";
 
 /** One entry of one source, after the schema. */
 export interface Layer {
@@ -10,6 +11,7 @@ export interface Layer {
   value: Entry;
   damaged: boolean;
   locate(path?: Path): string;
+  blankAt?(path: Path): Blank | undefined;
 }
 
 /** All that the sources declare, in their order. A name that several of them declare has several layers. */
@@ -50,15 +52,16 @@ export function problemsIn(given: unknown, error: z.ZodError | undefined): Probl
 
 function parseLayer(schema: z.ZodType<Entry>, source: Source, at: Path, report: Report): Layer {
   const locate = (path: Path = []): string => source.locate([...at, ...path]);
+  const blankAt = (path: Path): Blank | undefined => source.blankAt?.([...at, ...path]);
   const given = valueAt(source.data, at) ?? {};
   const { data, error } = schema.safeParse(given);
-  if (data !== undefined) return { value: data, damaged: false, locate };
+  if (data !== undefined) return { value: data, damaged: false, locate, blankAt };
   const problems = problemsIn(given, error);
   for (const { path, message } of problems) report.problem(locate(path), message);
   const sound = Object.entries(isRecord(given) ? given : {}).filter(
     ([key]) => !problems.some(({ path }) => path[0] === key),
   );
-  return { value: schema.safeParse(Object.fromEntries(sound)).data ?? {}, damaged: true, locate };
+  return { value: schema.safeParse(Object.fromEntries(sound)).data ?? {}, damaged: true, locate, blankAt };
 }
 
 /** Parses each entry on its own, so that one bad entry hides no problem of another. */
@@ -82,6 +85,8 @@ export function gather(sources: readonly Source[], report: Report): Declarations
         continue;
       }
       for (const name of Object.keys(entries)) {
+        if (section !== "namespaces" && holdsVariable(name))
+          report.problem(source.locate([section, name]), NO_VARIABLE);
         const layer = parseLayer(ENTRY_SCHEMAS[section], source, [section, name], report);
         found[section].set(name, [...(found[section].get(name) ?? []), layer]);
       }

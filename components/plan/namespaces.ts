@@ -2,6 +2,7 @@ import { DNS_LABEL, namespaceNameRule } from "../../providers/schema/fields";
 import type { Path } from "../../providers/schema/objects";
 import { compact } from "../../providers/util/data";
 import { didYouMean } from "../../providers/util/text";
+import { checkBlanks } from "./blanks";
 import { type Declarations, type Layer, locateWinner } from "./declarations";
 import { mergeLayers, withoutEmpty } from "./merge";
 import { expandName, STACK_VARIABLE } from "./names";
@@ -70,6 +71,7 @@ function checkNetwork({ tenant, network }: NamespaceSpec<PlanText>, entry: Layer
 
 function planNamespace(name: string, entry: Layer, { declared, references, report }: Context): PlannedNamespace {
   const { layers, dangling } = layersOf(entry, declared);
+  checkBlanks(layers, report);
   const { profile, budget, kiosk, ...merged } = withoutEmpty(mergeLayers(layers.map(({ value }) => value)));
   const settings = merged as Merged & { tenant?: string };
   const { kind = "namespace", tenant } = settings;

@@ -1,8 +1,10 @@
 import { objectName } from "../../providers/schema/fields";
 import { compact, isRecord } from "../../providers/util/data";
+import { checkBlanks } from "./blanks";
 import { checkBudget } from "./budget";
 import { gather, type Layer, locateWinner, valueAt } from "./declarations";
 import { mergeLayers } from "./merge";
+import { holdsVariable } from "./names";
 import { checkLinks, type Context, type PlannedNamespace, planNamespaces } from "./namespaces";
 import { References } from "./references";
 import type { PlanText, Report, Source } from "./report";
@@ -14,7 +16,8 @@ export const DEFAULT_SPACE_ROLE = "kiosk-space-admin";
 const merged = (layers: readonly Layer[]): Record<string, unknown> => mergeLayers(layers.map(({ value }) => value));
 
 function checkObjectName(kind: string, name: string, layers: readonly Layer[], report: Report): void {
-  if (objectName.safeParse(name).success) return;
+  // A variable in the name is reported already.
+  if (objectName.safeParse(name).success || holdsVariable(name)) return;
   report.problem(
     layers[0]?.locate() ?? name,
     `this names a kiosk ${kind}, so it takes only lower-case letters, digits, dashes and dots. Rename it`,
@@ -103,6 +106,7 @@ export function plan(sources: readonly Source[], stack: string, report: Report):
   for (const layer of [declared.defaults, ...declared.tenants.values(), ...declared.namespaces.values()].flat()) {
     checkLinks(layer, context);
   }
+  for (const layers of [...declared.tenants.values(), ...declared.templates.values()]) checkBlanks(layers, report);
   const templates = planTemplates(context);
   const namespaces = planNamespaces(stack, context);
   const accounts = planAccounts(namespaces, context).map(compact);

@@ -41,6 +41,12 @@ export function formatQuantity({ millis, notation }: Quantity): string {
   return `${rest}${DECIMAL[times + 2] ?? ""}`;
 }
 
+/** Whether a quantity is no whole number, or is written in parts of one: 2000m is as much a slip for 2000Mi as 512m. */
+export function isFractional(text: string): boolean {
+  const millis = parseQuantity(text)?.millis ?? 0n;
+  return millis % 1000n !== 0n || (millis !== 0n && /[num]$/.test(text));
+}
+
 /** The quantity in a value that may be absent, or not known yet. */
 export function quantityIn(value: unknown): Quantity | undefined {
   return typeof value === "string" || typeof value === "number" ? parseQuantity(value) : undefined;

@@ -5,11 +5,19 @@ import { formatProblem, type Path } from "../../providers/schema/objects";
 export type Deferred = symbol;
 export type PlanText = string | Deferred;
 
+/**
+ * A key with nothing after it, which YAML reads as null. It is "hiding" when it stands in the place of a value
+ * that the planner never sees: that of a merge key, or a section of Pulumi.yaml.
+ */
+export type Blank = "bare" | "hiding";
+
 /** One part of the config: a document of a file, the stack's own sections, or a component's arguments. */
 export interface Source {
   data: unknown;
   /** Names a place for people, as in: tenants/a.yaml:12: tenants.payments.access.admin */
   locate(path: Path): string;
+  /** Tells a key with nothing after it from a written null. Only a source that was read from text has such keys. */
+  blankAt?(path: Path): Blank | undefined;
 }
 
 const MOST_SHOWN = 200;

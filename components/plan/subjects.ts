@@ -24,6 +24,12 @@ export function parseSubject(text: string): Subject | undefined {
   }
 }
 
+/** Whether another prefix follows the first name, as when a list's dash or brackets are forgotten. */
+export function holdsSeveralSubjects(text: string): boolean {
+  const name = text.slice(text.indexOf(":") + 1).trimStart();
+  return /[\s,;](user|group|serviceAccount):/i.test(name);
+}
+
 /** The one spelling of a subject. */
 export function formatSubject(subject: Subject): string {
   if (subject.kind === "ServiceAccount") return `serviceAccount:${subject.namespace}/${subject.name}`;

@@ -3,6 +3,7 @@ import { parse } from "yaml";
 import { type Candidate, sourceOf } from "../../cli/import/compose";
 import { describeNamespace } from "../../cli/import/describe";
 import { fit } from "../../cli/import/fit";
+import { guardrailsOf } from "../../cli/import/guardrails";
 import { Notes } from "../../cli/import/notes";
 import { findProfiles } from "../../cli/import/profiles";
 import { addToYaml, toYaml } from "../../cli/import/yaml-text";
@@ -10,6 +11,7 @@ import { parseYaml } from "../../components/config/yaml-data";
 import { plan } from "../../components/plan/planner";
 import { Report } from "../../components/plan/report";
 import { liveOf } from "../../providers/platforms/platform";
+import { planOfFile } from "./config-support";
 
 describe("writing YAML", () => {
   test("any text comes back exactly, to us and to YAML 1.1 and 1.2", () => {
@@ -90,6 +92,25 @@ describe("describing a namespace", () => {
     expect(describeKeys({ labels: uneven })).toEqual({ labels: uneven });
   });
 
+  test("a quota or limit range with a fraction of a byte is left alone, with the reason", () => {
+    const live = liveOf({ metadata: { name: "a", uid: "u", resourceVersion: "1" } });
+    const taken = (memory: string, notes: Notes) => {
+      const held = {
+        RoleBinding: [],
+        NetworkPolicy: [],
+        ResourceQuota: [{ metadata: { name: "q" }, spec: { hard: { pods: "1", "requests.memory": memory } } }],
+        LimitRange: [{ metadata: { name: "l" }, spec: { limits: [{ type: "Container", max: { memory } }] } }],
+      };
+      const writable = { ResourceQuota: true, LimitRange: true };
+      return guardrailsOf({ live, held, writable, template: { labels: {}, annotations: {} } }, notes);
+    };
+    const notes = new Notes();
+    expect(taken("512m", notes)).toEqual({});
+    expect(notes.format().join("\n")).toMatch(/ResourceQuota q \(its requests.memory is no whole number of bytes/);
+    expect(notes.format().join("\n")).toMatch(/LimitRange l \(its max.memory is no whole number of bytes/);
+    expect(taken("512Mi", notes).names).toEqual({ quota: "q", limits: "l" });
+  });
+
   test("a display name that the setting would refuse stays an annotation", () => {
     const annotations = { "openshift.io/display-name": "a\nb" };
     expect(describeKeys({ annotations: { ...annotations, "openshift.io/description": "" } })).toEqual({ annotations });
@@ -146,6 +167,17 @@ describe("fitting into a stack", () => {
       }),
       { numRuns: 300 },
     );
+  });
+
+  test("what the live namespace lacks is taken away with a written null, in block and in flow style", () => {
+    const defaults = { quota: { pods: "1" }, labels: { a: "1", b: "2" } };
+    const sources = [{ data: { defaults }, locate: () => "stack" }];
+    const sections = fit([{ name: "app", settings: { labels: { a: "1" } } }], { stack: "dev", sources }, new Notes());
+    for (const before of [toYaml({ defaults }), JSON.stringify({ defaults })]) {
+      const text = addToYaml(before, ["namespaces"], sections.namespaces!)!;
+      expect(text).toMatch(/quota"?: ?null/);
+      expect(planOfFile(text).namespaces).toEqual([{ name: "app", kind: "namespace", labels: { a: "1" } }]);
+    }
   });
 
   test("a namespace that would break a tenant's budget comes without the tenant", () => {

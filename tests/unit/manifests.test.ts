@@ -22,7 +22,7 @@ describe("quantities", () => {
     ["0Gi", "0"],
     ["100u", "1m"],
   ])("%s is stored as %s", (written, stored) => {
-    expect(build.quotaSpec({ memory: written })).toEqual({ hard: { memory: stored } });
+    expect(build.quotaSpec({ cpu: written })).toEqual({ hard: { cpu: stored } });
   });
 
   test.each(["", ".", "1K", "1 Gi", "-1", "1e", "8Ei", "0x10", "1,5", "NaN"])("%j is none", (text) => {

@@ -231,7 +231,7 @@ describe("problems", () => {
     [{ access: { edit: "user:a, user:b" } }, /several subjects/],
     [{ network: { ingress: "tenant" } }, /has no tenant/],
     [{ network: { allowTo: "10.0.0.1/8" } }, /no bits set past its prefix/],
-    [{ network: { allowFrom: "a-${stack}" } }, /only in the keys of namespaces/],
+    [{ network: { allowFrom: "a-${stack}" } }, /works only in a namespace's name/],
     [{ podSecurity: { version: "latest" } }, /a version alone does nothing/],
     [
       { podSecurity: "baseline", labels: { "pod-security.kubernetes.io/enforce": "restricted" } },

@@ -1,0 +1,46 @@
+import type { Path } from "../../providers/schema/objects";
+import { isRecord } from "../../providers/util/data";
+import { type Layer, locateWinner, valueAt } from "./declarations";
+import { mergeLayers, withoutEmpty } from "./merge";
+import type { Report } from "./report";
+
+// Commenting out the last line below `quota:` leaves a key that YAML reads as null. Only a written null may take away.
+
+const takesAway = (what: string): string =>
+  `has nothing after it, which would take away ${what}. If that is meant, write null. Otherwise delete the line`;
+
+export const HIDING = takesAway("what a merge key or Pulumi.yaml gives it");
+
+// Not read as {}: Pulumi writes such a key back as null, which would then remove the Account.
+const BARE_KIOSK =
+  "has nothing after it. Write {} for an Account with no settings of its own, write null for no Account, or delete the line";
+
+function nullPaths(tree: unknown, path: Path = []): Path[] {
+  if (!isRecord(tree)) return tree === null ? [path] : [];
+  return Object.entries(tree).flatMap(([key, value]) => nullPaths(value, [...path, key]));
+}
+
+/** Many namespaces share a layer, so each is searched once. */
+const found = new WeakMap<Layer, Path[]>();
+
+function blanksOf(layer: Layer): Path[] {
+  const paths = found.get(layer) ?? nullPaths(layer.value).filter((path) => layer.blankAt?.(path) !== undefined);
+  found.set(layer, paths);
+  return paths;
+}
+
+/** Reports each key with nothing after it that would take away what the layers before its own give. */
+export function checkBlanks(layers: readonly Layer[], report: Report): void {
+  for (const [index, layer] of layers.entries()) {
+    const blanks = blanksOf(layer);
+    if (blanks.length === 0) continue;
+    const before = layers.slice(0, index);
+    const inherited = withoutEmpty(mergeLayers(before.map(({ value }) => value)));
+    for (const path of blanks) {
+      if (path.length === 1 && path[0] === "kiosk") report.problem(layer.locate(path), BARE_KIOSK);
+      else if (layer.blankAt?.(path) === "hiding") report.problem(layer.locate(path), HIDING);
+      else if (valueAt(inherited, path) !== undefined)
+        report.problem(layer.locate(path), takesAway(`what it inherits (${locateWinner(before, path) ?? ""})`));
+    }
+  }
+}
