@@ -25,6 +25,8 @@ function shellIn(cwd: string, node = process.execPath): (script: string) => Prom
     ...Object.fromEntries(inherited),
     PATH: [dirname(node), process.env.PATH].join(delimiter),
     HOME: join(root, "home"),
+    // Pulumi takes the home folder from the user database, and not from HOME.
+    PULUMI_HOME: join(root, "home", ".pulumi"),
     npm_config_userconfig: process.env.npm_config_userconfig ?? join(homedir(), ".npmrc"),
     npm_config_cache: process.env.npm_config_cache ?? join(homedir(), ".npm"),
     TENANCY_TOOLS_DIR: cacheRoot(process.env),
@@ -80,7 +82,7 @@ test("plain pulumi up works after a plain npm ci, with a user's own Pulumi and c
 
   await shellIn(clone)(`export PATH='${dirname(cluster.sandbox.toolchain.paths.pulumi!)}':$PATH
     export PULUMI_CONFIG_PASSPHRASE=mine PULUMI_SKIP_UPDATE_CHECK=true
-    pulumi login --local; pulumi stack init mine; pulumi up --yes`);
+    mkdir state; pulumi login "file://$PWD/state"; pulumi stack init mine; pulumi up --yes`);
   expect(await cluster.names("admin", `/api/v1/namespaces/${name}/resourcequotas`)).toEqual(["tenancy"]);
 });
 
