@@ -1,17 +1,19 @@
 import type * as pulumi from "@pulumi/pulumi";
+import type { Mend } from "../providers/guards/mends";
 import { GuardrailGate } from "../providers/guards/resources";
+import type { GuardrailId } from "../providers/owner/stamp";
 import type { NamespaceResource } from "../providers/resources";
 import type { OnRemove } from "../providers/schema/fields";
 import type { Kind } from "../providers/state";
 import type { ClusterInput } from "../providers/stub";
-import type { NamespaceSettings } from "./settings";
 
 /** A namespace, and the resources that Pulumi deletes before it. */
 export interface Gated {
   /** Its own `onRemove` is the one that counts, since a transform may have set it. */
   namespace: NamespaceResource & { onRemove?: pulumi.Output<OnRemove | undefined> };
   kind: Kind;
-  names: NamespaceSettings["names"];
+  guardrails: GuardrailId[];
+  mends: pulumi.Output<Mend | undefined>[];
   guards: pulumi.Input<pulumi.Resource>[];
 }
 
@@ -19,13 +21,17 @@ export interface Gated {
 export function makeGate(name: string, all: Gated[], cluster: ClusterInput | undefined, parent: pulumi.Resource): void {
   const guarded = all.filter(({ guards }) => guards.length > 0);
   if (guarded.length === 0) return;
-  const namespaces = guarded.map(({ namespace: { name, uid, onRemove }, kind, names }) => ({
+  const namespaces = guarded.map(({ namespace: { name, uid, onRemove }, kind, guardrails }) => ({
     name,
     kind,
     uid,
     onRemove,
-    names,
+    guardrails,
   }));
   // On each guardrail, not only on the bindings: a refresh can take those out of state, and the order with them.
-  new GuardrailGate(name, { namespaces, cluster }, { parent, dependsOn: guarded.flatMap(({ guards }) => guards) });
+  new GuardrailGate(
+    name,
+    { namespaces, mends: guarded.flatMap(({ mends }) => mends), cluster },
+    { parent, dependsOn: guarded.flatMap(({ guards }) => guards) },
+  );
 }

@@ -7,7 +7,10 @@ import { find, type KubeObject, NAMESPACES } from "../providers/connection/api";
 import { connect } from "../providers/connection/client";
 import { messageOf } from "../providers/errors";
 import type { Entry } from "../providers/guards/foresight";
-import { STACK_ANNOTATION } from "../providers/guards/kiosk-claim";
+import { type Mend, mendFor } from "../providers/guards/mends";
+import { stackOf } from "../providers/owner/identity";
+import { type GuardrailId, MADE_BY, stampOf, stampOn } from "../providers/owner/stamp";
+import type { NamespaceResource } from "../providers/resources";
 import { storedCluster } from "../providers/stub";
 import type { StringMap } from "../providers/util/data";
 import { APPLY_ANNOTATIONS, type Connection } from "./connection";
@@ -20,6 +23,8 @@ import type { Limits, Quantities } from "./settings";
 import { transformed } from "./transform";
 
 const OUR_NAME = "tenancy";
+const POLICY_ID: GuardrailId = `networkpolicies/${OUR_NAME}`;
+const bindingId = (role: string): GuardrailId => `rolebindings/${bindingName(role)}`;
 
 /** Waits through a watch. The plugin's own wait for a quota polls, and crashes the plugin when one read fails. */
 const UNTIL_ENFORCED = { "pulumi.com/waitFor": "jsonpath={.status.hard}" };
@@ -30,6 +35,9 @@ export interface Place {
   namespace: pulumi.Output<string>;
   connection: Connection;
   parent: pulumi.Resource;
+  stamp: pulumi.Output<string>;
+  /** Filled as the guardrails are made, for the gate. */
+  mends: pulumi.Output<Mend | undefined>[];
 }
 
 export interface Guardrails {
@@ -53,18 +61,35 @@ function rolesIn({ access = {} }: TenantNamespaceArgs): [string, pulumi.Input<pu
   return Object.entries(access).filter(([, subjects]) => !isUnset(subjects));
 }
 
-export function hasGuardrails(args: TenantNamespaceArgs): boolean {
-  return restrictedIn(args).length > 0 || needsPolicy(args.network) || rolesIn(args).length > 0;
+/** The guardrails that the settings ask for, and those of them whose name the settings give. */
+export function guardrailIds(args: TenantNamespaceArgs): { all: GuardrailId[]; named: GuardrailId[] } {
+  const given = { resourcequotas: args.names?.quota, limitranges: args.names?.limits };
+  const idOf = (resource: keyof typeof given): GuardrailId => `${resource}/${given[resource] ?? OUR_NAME}`;
+  const restricted = restrictedIn(args);
+  const all = [
+    ...restricted.map(idOf),
+    ...(needsPolicy(args.network) ? [POLICY_ID] : []),
+    ...rolesIn(args).map(([role]) => bindingId(role)),
+  ];
+  return { all, named: restricted.filter((resource) => given[resource] !== undefined).map(idOf) };
+}
+
+export function placeFor(
+  namespace: NamespaceResource,
+  rest: Pick<Place, "childName" | "connection" | "parent">,
+): Place {
+  const stamp = namespace.urn.apply((urn) => stampOf({ organization: pulumi.getOrganization(), urn }));
+  return { ...rest, namespace: namespace.name, stamp, mends: [] };
 }
 
 interface Common {
-  metadata: { name: string; namespace: pulumi.Output<string>; annotations: StringMap };
+  metadata: { name: string; namespace: pulumi.Output<string>; annotations: Record<string, pulumi.Input<string>> };
   opts: pulumi.CustomResourceOptions;
 }
 
-function commonTo({ namespace, connection, parent }: Place, name: string): Common {
+function commonTo({ namespace, connection, parent, stamp }: Place, name: string): Common {
   return {
-    metadata: { name, namespace, annotations: { ...APPLY_ANNOTATIONS } },
+    metadata: { name, namespace, annotations: { ...APPLY_ANNOTATIONS, [MADE_BY]: stamp } },
     opts: { parent, provider: connection.kubernetes },
   };
 }
@@ -89,12 +114,11 @@ function quotaLike<R>(
           throw new pulumi.RunError(messageOf(error));
         },
       );
-      const ours =
-        lookup.is === "found"
-          ? lookup.value.metadata.annotations?.[STACK_ANNOTATION] !== undefined
-          : lookup.is === "absent";
-      if (ours) common.metadata.annotations[STACK_ANNOTATION] = thisStack();
-      else common.opts.retainOnDelete = true;
+      const stamp = lookup.is === "found" ? stampOn(lookup.value) : undefined;
+      if (lookup.is !== "absent" && (stamp === undefined || stackOf(stamp) !== thisStack())) {
+        common.metadata.annotations = { ...APPLY_ANNOTATIONS };
+        common.opts.retainOnDelete = true;
+      }
       return make(common, lookup.is === "found" ? lookup.value : undefined);
     });
   return pulumi.unsecret<R>(made);
@@ -124,6 +148,19 @@ function makeLimits(place: Place, { limits, names, transform }: TenantNamespaceA
   });
 }
 
+/** Compares a field, as the last refresh found it, with what we want there. */
+function watch(
+  place: Place,
+  wanted: Pick<Mend, "id" | "field" | "value">,
+  metadata: RoleBinding["metadata"],
+  live: pulumi.Output<unknown>,
+  { ignoreChanges = [] }: pulumi.CustomResourceOptions,
+): void {
+  if (ignoreChanges.length > 0) return;
+  const known = pulumi.all([wanted.value, metadata, live]);
+  place.mends.push(known.apply(([value, seen, now]) => mendFor({ ...wanted, value }, seen, now)));
+}
+
 function makePolicy(place: Place, { network, tenantNamespaces, transform }: TenantNamespaceArgs): Guardrails["policy"] {
   if (!needsPolicy(network)) return undefined;
   const known = pulumi.output({
@@ -136,7 +173,10 @@ function makePolicy(place: Place, { network, tenantNamespaces, transform }: Tena
     plainly(({ network: rules, ...where }) => networkPolicySpec(rules, where) ?? { podSelector: {} }),
   );
   const { metadata, opts } = commonTo(place, OUR_NAME);
-  return new NetworkPolicy(...transformed(transform?.policy, place.childName, { metadata, spec }, opts));
+  const [name, args] = transformed(transform?.policy, place.childName, { metadata, spec }, opts);
+  const policy = new NetworkPolicy(name, args, opts);
+  watch(place, { id: POLICY_ID, field: "spec", value: args.spec }, policy.metadata, policy.spec, opts);
+  return policy;
 }
 
 /** Everything but the bindings, as dependencies. */
@@ -152,10 +192,12 @@ export function makeGuardrails(place: Place, args: TenantNamespaceArgs, after: p
     const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: role };
     const binding = { metadata, roleRef, subjects: pulumi.output(given).apply(plainly(subjectsOf)) };
     const options = { ...opts, dependsOn: [...after, ...fencesOf(fences)], retainOnDelete: false };
-    return [
-      role,
-      new RoleBinding(...transformed(args.transform?.binding, `${place.childName}/${role}`, binding, options)),
-    ] as const;
+    const made = new RoleBinding(
+      ...transformed(args.transform?.binding, `${place.childName}/${role}`, binding, options),
+    );
+    const wanted = { id: bindingId(role), field: "subjects", value: binding.subjects } as const;
+    watch(place, wanted, made.metadata, made.subjects, options);
+    return [role, made] as const;
   });
   return { ...fences, bindings: Object.fromEntries(bindings) };
 }

@@ -1,6 +1,6 @@
 import { CustomResource, type CustomResourceArgs } from "@pulumi/kubernetes/apiextensions/customResource";
 import * as pulumi from "@pulumi/pulumi";
-import { STACK_ANNOTATION } from "../providers/guards/kiosk-claim";
+import { MADE_BY } from "../providers/owner/stamp";
 import { KioskClaim } from "../providers/guards/resources";
 import type { ClusterInput } from "../providers/stub";
 import { Component } from "./component";
@@ -67,7 +67,7 @@ function makeClaimed(
     parent,
     dependsOn: [connection.pin, ...after],
   });
-  const metadata = { name, annotations: { ...APPLY_ANNOTATIONS, [STACK_ANNOTATION]: thisStack() } };
+  const metadata = { name, annotations: { ...APPLY_ANNOTATIONS, [MADE_BY]: thisStack() } };
   const args = { apiVersion: "config.kiosk.sh/v1alpha1", kind, metadata, ...content };
   const opts = { parent, provider: connection.kubernetes, dependsOn: [claim, ...after], retainOnDelete: true };
   return new CustomResource(...transformed(hook, prefix + childName, args, opts));

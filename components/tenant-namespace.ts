@@ -5,7 +5,7 @@ import { compact } from "../providers/util/data";
 import { Component } from "./component";
 import { type ComponentOptions, connectionFor } from "./connection";
 import { type Gated, makeGate } from "./gate";
-import { fencesOf, type Guardrails, hasGuardrails, makeGuardrails, restrictedIn } from "./guardrails";
+import { fencesOf, type Guardrails, guardrailIds, makeGuardrails, placeFor, restrictedIn } from "./guardrails";
 import { isPlain } from "./inputs";
 import { plainly } from "./messages";
 import type { TenantNamespaceArgs } from "./namespace-args";
@@ -49,23 +49,28 @@ export class TenantNamespace extends Component {
 
     // Named after the namespace, the children keep their URNs when the component is renamed.
     const childName = prefix + (typeof name === "string" ? name : componentName);
-    const guarded = plainly(hasGuardrails)(args);
+    const { all, named } = plainly(guardrailIds)(args);
+    const guarded = all.length > 0;
     const connection = shared ?? (guarded ? connectionFor(args.cluster, childName, this) : undefined);
     if (typeof name === "string") {
       const deletable = kind !== "existing" && onRemove === undefined;
       connection?.declare({ name, kind: RESOURCE_KINDS[kind], deletable, restricted: restrictedIn(args) });
     }
-    const hints = { guarded: guarded || undefined, standalone: isStandalone([name, args.account], opts) };
+    const hints = {
+      guarded: guarded ? all : undefined,
+      named: named.length > 0 ? named : undefined,
+      standalone: isStandalone([name, args.account], opts),
+    };
     const { namespace, labels } = makeNamespace(childName, args, { parent: this, dependsOn: connection?.pin }, hints);
     const keys = labels === undefined ? [] : [labels];
-    const place = guarded && connection && { childName, namespace: namespace.name, connection, parent: this };
+    const place = guarded && connection && placeFor(namespace, { childName, connection, parent: this });
     this.guardrails = place ? makeGuardrails(place, args, keys) : { bindings: {} };
 
     const guards = [...keys, ...fencesOf(this.guardrails), ...Object.values(this.guardrails.bindings)];
     if (onRemove === "refuse" && guards.length > 0) {
       new RemovalHold(childName, { name: namespace.name }, { parent: this, dependsOn: guards });
     }
-    this.gated = { namespace, kind: RESOURCE_KINDS[kind], names: args.names, guards };
+    this.gated = { namespace, kind: RESOURCE_KINDS[kind], guardrails: all, mends: place ? place.mends : [], guards };
     if (shared === undefined) makeGate(childName, [this.gated], args.cluster, this);
     this.namespace = namespace;
     this.uid = namespace.uid;

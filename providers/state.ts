@@ -2,6 +2,7 @@ import type { Cluster } from "./connection/spec";
 import { TenancyError } from "./errors";
 import type { Claims } from "./keys/plan";
 import type { Origin } from "./owner/marker";
+import type { GuardrailId } from "./owner/stamp";
 import type { OnRemove } from "./schema/fields";
 import type { StringMap } from "./util/data";
 
@@ -21,8 +22,10 @@ export function typeToken(kind: Kind | GuardKind): string {
 
 /** What a component knows of a resource's place among the others. */
 export interface Hints {
-  /** Guardrails are written into this namespace, so every run checks that it is still the same one. */
-  guarded?: boolean;
+  /** The guardrails that are written into this namespace. With any, every run checks that it is still the same one. */
+  guarded?: GuardrailId[];
+  /** Those of them whose name the config gives. */
+  named?: GuardrailId[];
   /** These labels are on a project of the same program, and are out of sight when it is. */
   onProject?: boolean;
   /** This project's labels are in a resource of their own, called as it is with LABELS_SUFFIX. */

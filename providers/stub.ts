@@ -2,6 +2,7 @@ import * as path from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { readNamedFile } from "./connection/resolve";
 import type { Cluster, Timeouts } from "./connection/spec";
+import { messageOf } from "./errors";
 import { type GuardKind, type Hints, type Kind, STATE_VERSION, typeToken } from "./state";
 import { compact } from "./util/data";
 
@@ -19,6 +20,19 @@ export type ClusterInput = pulumi.Input<
   }
 >;
 
+/** Without the private key that a bundle may also hold. */
+function certificatesIn(caFile: string): string {
+  try {
+    const found = readNamedFile(caFile, "cluster.caFile").match(
+      /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g,
+    );
+    return `${found?.join("\n") ?? ""}\n`;
+  } catch (error) {
+    // Pulumi prints any other error from an output with all that it refers to, which can take gigabytes.
+    throw new pulumi.RunError(messageOf(error));
+  }
+}
+
 /** The form for state. An absolute path belongs to this machine, so the certificates in it are stored instead. */
 export function storedCluster(cluster: ClusterInput | undefined): pulumi.Output<Cluster | undefined> {
   return (pulumi.output(cluster) as pulumi.Output<Cluster | null | undefined>).apply((given) => {
@@ -26,11 +40,7 @@ export function storedCluster(cluster: ClusterInput | undefined): pulumi.Output<
     if (typeof given !== "object") return given;
     const { caFile, ...rest } = compact(given);
     if (typeof caFile !== "string" || !path.isAbsolute(caFile)) return compact(given);
-    // A bundle may also hold a private key.
-    const certificates = readNamedFile(caFile, "cluster.caFile").match(
-      /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g,
-    );
-    return { ...rest, caData: `${certificates?.join("\n") ?? ""}\n` };
+    return { ...rest, caData: certificatesIn(caFile) };
   });
 }
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { find, list, NAMESPACES, RBAC_API } from "../connection/api";
+import { find, type KubeObject } from "../connection/api";
 import type { Client } from "../connection/client";
+import { can, missingRight } from "../connection/rights";
 import type { Cluster } from "../connection/spec";
 import { messageOf, TenancyError } from "../errors";
 import type { Handler } from "../host/handler";
@@ -8,15 +9,18 @@ import type { Run } from "../host/run";
 import { markerFor } from "../lifecycle/ownership";
 import { wrongCluster } from "../lifecycle/revisit";
 import { volumeProblem } from "../lifecycle/termination";
-import { decideRemoval } from "../owner/decisions";
+import { decideRemoval, type Removal } from "../owner/decisions";
 import { describeOwner, type Owner, ownerOf, sameStack } from "../owner/identity";
-import { MARKER_NAME, readMarker } from "../owner/marker";
+import { readMarker } from "../owner/marker";
+import { type GuardrailId, guardrailPath, placeOf, stampOn } from "../owner/stamp";
 import { PLATFORMS } from "../platforms";
 import { subjectOf } from "../platforms/platform";
 import type { OnRemove } from "../schema/fields";
 import { hasUnknown } from "../schema/inputs";
 import { isOwning, type Kind, type Meta } from "../state";
+import { isRecord } from "../util/data";
 import { someOf } from "../util/text";
+import { applyMend, type Mend, unapplied } from "./mends";
 import { recognises } from "./witnesses";
 
 /** A namespace that has guardrails. */
@@ -25,12 +29,13 @@ export interface Guarded {
   kind: Kind;
   uid: string;
   onRemove?: OnRemove;
-  names?: { quota?: string | null; limits?: string | null } | null;
+  guardrails: GuardrailId[];
 }
 
 export interface GateInputs {
   __tenancy: Meta<"GuardrailGate">;
   namespaces: Guarded[];
+  mends?: Mend[];
   cluster?: Cluster;
 }
 
@@ -49,16 +54,19 @@ interface Objection {
 /** How many refused deletions are told in full. */
 const SHOWN = 5;
 
-async function holdsOurNames(client: Client, { name, names }: Guarded): Promise<boolean> {
-  const paths = [
-    `${NAMESPACES}/${name}/resourcequotas/${names?.quota ?? "tenancy"}`,
-    `${NAMESPACES}/${name}/limitranges/${names?.limits ?? "tenancy"}`,
-    `/apis/networking.k8s.io/v1/namespaces/${name}/networkpolicies/tenancy`,
-  ];
-  const fences = await Promise.all(paths.map((path) => find(client, path)));
-  const bindings = await list(client, `${RBAC_API}/namespaces/${name}/rolebindings`, { metadataOnly: true });
-  const bound = bindings.is === "found" ? bindings.value.map(({ metadata }) => metadata.name) : [];
-  return fences.some(({ is }) => is === "found") || bound.some((it) => it.startsWith("tenancy-") && it !== MARKER_NAME);
+async function standingIn(client: Client, { name, guardrails }: Guarded): Promise<KubeObject[]> {
+  const lookups = await Promise.all(guardrails.map((id) => find(client, guardrailPath(name, id))));
+  return lookups.flatMap((lookup) => (lookup.is === "found" ? [lookup.value] : []));
+}
+
+async function whyUndeletable(client: Client, { name, kind }: Guarded, removal: Removal): Promise<string | undefined> {
+  if (removal !== "delete" && removal !== "delete-if-empty") return undefined;
+  const platform = PLATFORMS[kind];
+  const right = platform.right("delete", name);
+  if (!(await can(client, right))) {
+    return (await missingRight(client, `delete ${platform.noun} "${name}"`, right, platform.advice.delete)).message;
+  }
+  return removal === "delete" ? undefined : (await volumeProblem(client, subjectOf(platform, name), name))?.message;
 }
 
 /** `isDeclared`: the program still has a resource of that name, so the namespace itself is not deleted. */
@@ -75,12 +83,16 @@ export async function objectionTo(
   const marker = markerFor(sighting.live, lookup?.is === "found" ? lookup.value : undefined);
   // The marker comes before the UID: this stack may have made the namespace again, in a run that ended before the gate.
   if (marker !== undefined && sameStack(marker.owner, owner)) {
-    if (decideRemoval(onRemove, marker.origin) !== "delete-if-empty" || isDeclared) return {};
-    return { undeletable: (await volumeProblem(client, subjectOf(PLATFORMS[kind], name), name))?.message };
+    return isDeclared
+      ? {}
+      : { undeletable: await whyUndeletable(client, guarded, decideRemoval(onRemove, marker.origin)) };
   }
-  const takenOver = marker && `was taken over by ${describeOwner(marker.owner)}`;
+  const standing = await standingIn(client, guarded);
+  const stamps = standing.flatMap((object) => stampOn(object) ?? []).map(placeOf);
+  const taker = marker?.owner ?? stamps.find((stamp) => !sameStack(stamp, owner));
+  const takenOver = taker && `was taken over by ${describeOwner(taker)}`;
   const cause = sighting.live.uid === uid ? takenOver : "was deleted and made again";
-  return cause !== undefined && (await holdsOurNames(client, guarded)) ? { estranged: `"${name}" ${cause}` } : {};
+  return cause !== undefined && standing.length > 0 ? { estranged: `"${name}" ${cause}` } : {};
 }
 
 export function describeObjections(objections: readonly Objection[]): string[] {
@@ -119,12 +131,16 @@ function sameNamespaces(before: readonly Guarded[], now: readonly Guarded[]): bo
   const earlier = new Map(before.map((guarded) => [guarded.name, guarded]));
   const isUnchanged = (guarded: Guarded): boolean => {
     const old = earlier.get(guarded.name);
-    const fields = ["kind", "uid", "onRemove", "names"] as const;
+    const fields = ["kind", "uid", "onRemove", "guardrails"] as const;
     return (
       old !== undefined && fields.every((it) => hasUnknown(guarded[it]) || isDeepStrictEqual(guarded[it], old[it]))
     );
   };
   return before.length === now.length && now.every(isUnchanged);
+}
+
+async function mend(run: Run, { mends, cluster }: GateInputs, applied: Mend[] | undefined): Promise<void> {
+  await Promise.all(unapplied(mends, applied).map((it) => applyMend(run.connectTo(cluster), it)));
 }
 
 function stateOf(run: Run, inputs: GateInputs): GateState {
@@ -134,23 +150,33 @@ function stateOf(run: Run, inputs: GateInputs): GateState {
 /**
  * The Kubernetes plugin deletes by name alone, and Pulumi deletes guardrails before their namespace. This depends on
  * the guardrails, so it is updated or deleted before any of them goes. It refuses when they have become somebody
- * else's, and when their namespace would then refuse to go. It makes nothing on the cluster.
+ * else's, and when their namespace would then refuse to go. As it comes after them, it also undoes the changes to them
+ * that the plugin cannot see.
  */
 export const guardrailGate: Handler<GateInputs, GateState> = {
-  check: (_run, _olds, inputs) => Promise.resolve({ inputs, problems: [] }),
+  check(_run, _olds, inputs) {
+    // Most guardrails need no mend, and a preview cannot tell for those that it writes.
+    const mends = inputs.mends?.filter((mend) => isRecord(mend) && !hasUnknown(mend));
+    return Promise.resolve({ inputs: { ...inputs, mends: mends?.length ? mends : undefined }, problems: [] });
+  },
   diff(run, state, inputs) {
     const isLive = run.wasChecked(inputs.__tenancy.urn) && !hasUnknown(inputs.cluster);
     const { server } = isLive ? stateOf(run, inputs) : state;
     const same =
       isDeepStrictEqual([state.cluster, state.server, state.__tenancy], [inputs.cluster, server, inputs.__tenancy]) &&
-      sameNamespaces(state.namespaces, inputs.namespaces);
+      sameNamespaces(state.namespaces, inputs.namespaces) &&
+      unapplied(inputs.mends, state.mends).length === 0;
     return Promise.resolve(same ? "none" : "update");
   },
-  create: (run, inputs) => Promise.resolve({ id: "gate", state: stateOf(run, inputs) }),
+  async create(run, inputs) {
+    await mend(run, inputs, []);
+    return { id: "gate", state: stateOf(run, inputs) };
+  },
   async update(run, state, inputs) {
     const staying = new Set(inputs.namespaces.map(({ name }) => name));
     const leaving = state.namespaces.filter(({ name }) => !staying.has(name));
     await admitRemoval(run, state, leaving);
+    await mend(run, inputs, state.mends);
     return stateOf(run, inputs);
   },
   delete: (run, state) => admitRemoval(run, state, state.namespaces),

@@ -9,15 +9,13 @@ import type { Handler } from "../host/handler";
 import type { Run } from "../host/run";
 import { wrongCluster } from "../lifecycle/revisit";
 import { ownerOf, stackOf } from "../owner/identity";
+import { MADE_BY } from "../owner/stamp";
 import { deleteByUid } from "../platforms/namespace";
 import type { Account } from "../platforms/space";
-import { ACCOUNT_LABEL, PREFIX } from "../schema/fields";
+import { ACCOUNT_LABEL } from "../schema/fields";
 import { hasUnknown } from "../schema/inputs";
 import type { Meta } from "../state";
 import { someOf } from "../util/text";
-
-/** The annotation that names the stack of an Account, a Template, or a quota or limit range that we made. */
-export const STACK_ANNOTATION = `${PREFIX}made-by`;
 
 export interface ClaimInputs {
   __tenancy: Meta<"KioskClaim">;
@@ -56,9 +54,9 @@ async function obstacle(client: Client, claim: ClaimInputs): Promise<Finding | u
     const { message } = await missingRight(client, `look for the ${subject}`, rightTo("get", claim));
     return { severity: "unchecked", code: "missing-right", message };
   }
-  const stack = lookup.is === "found" ? lookup.value.metadata.annotations?.[STACK_ANNOTATION] : ourStack(claim);
+  const stack = lookup.is === "found" ? lookup.value.metadata.annotations?.[MADE_BY] : ourStack(claim);
   if (stack === ourStack(claim)) return undefined;
-  const handOver = `kubectl annotate --overwrite ${resourceOf(claim)}.config.kiosk.sh ${claim.name} ${STACK_ANNOTATION}=${ourStack(claim)}`;
+  const handOver = `kubectl annotate --overwrite ${resourceOf(claim)}.config.kiosk.sh ${claim.name} ${MADE_BY}=${ourStack(claim)}`;
   const message = `${subject} already exists${stack === undefined ? "" : `, and the stack ${stack} made it`}.\nUse it by its name without declaring it, or hand it to this stack with: ${handOver}`;
   return { severity: "error", code: "taken", message };
 }
@@ -103,7 +101,7 @@ async function reap(run: Run, state: ClaimState): Promise<void> {
   if (run.hasObject(client.server, pathOf(state))) return;
   const lookup = await find(client, pathOf(state));
   if (lookup.is === "forbidden") throw await missingRight(client, `delete the ${subject}`, rightTo("get", state));
-  if (lookup.is === "absent" || lookup.value.metadata.annotations?.[STACK_ANNOTATION] !== ourStack(state)) return;
+  if (lookup.is === "absent" || lookup.value.metadata.annotations?.[MADE_BY] !== ourStack(state)) return;
   const users = await usersOf(client, state);
   if (users === undefined || users.length > 0) {
     const reason =

@@ -2,6 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { type ClusterInput, storedCluster, type StubOptions, StubResource } from "../stub";
 import type { Survey } from "./cluster-pin";
 import type { ClaimInputs } from "./kiosk-claim";
+import type { Mend } from "./mends";
 
 // The program's side of the guards. What each does is told beside its handler.
 
@@ -17,7 +18,11 @@ export class ClusterPin extends StubResource {
 }
 
 export class GuardrailGate extends StubResource {
-  constructor(name: string, args: { namespaces: pulumi.Inputs[]; cluster?: ClusterInput }, opts: StubOptions) {
+  constructor(
+    name: string,
+    args: { namespaces: pulumi.Inputs[]; mends: pulumi.Input<Mend | undefined>[]; cluster?: ClusterInput },
+    opts: StubOptions,
+  ) {
     super("GuardrailGate", name, { ...args, cluster: storedCluster(args.cluster) }, opts);
   }
 }

@@ -7,6 +7,7 @@ import { create } from "./create";
 import { clashBetween, differs, inputsOf, keysOf, observedKeys, withKeys } from "./declared";
 import { remove } from "./delete";
 import { liveKeys } from "./keys";
+import { occupants } from "./occupants";
 import { preflight } from "./preflight";
 import { describeLoss, outOfDate, revisit } from "./revisit";
 import { siteOf } from "./site";
@@ -33,8 +34,10 @@ async function check(run: Run, olds: Partial<Inputs>, news: Inputs): Promise<{ i
   // Pulumi checks a new name twice, the second time without the old inputs.
   if (olds.name !== undefined && olds.name !== inputs.name) return { inputs, problems };
   const earlier = olds.name === undefined ? undefined : (olds as Inputs);
-  if (earlier !== undefined && isDeepStrictEqual(demands(earlier), demands(inputs))) return { inputs, problems };
-  const findings = await preflight(site, known(inputs), earlier, news.__tenancy.standalone === true);
+  const isSettled = earlier !== undefined && isDeepStrictEqual(demands(earlier), demands(inputs));
+  const findings = isSettled ? [] : await preflight(site, known(inputs), earlier, news.__tenancy.standalone === true);
+  if (!findings.some(({ severity }) => severity === "error"))
+    findings.push(...(await occupants(site, inputs, earlier)));
   return { inputs, problems: await run.report(site.urn, findings) };
 }
 
