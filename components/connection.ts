@@ -2,6 +2,7 @@ import { getVersion } from "@pulumi/kubernetes/utilities";
 import * as pulumi from "@pulumi/pulumi";
 import { FIELD_MANAGER } from "../providers/connection/api";
 import type { Cluster } from "../providers/connection/spec";
+import { programError } from "../providers/program-error";
 import type { Survey } from "../providers/guards/cluster-pin";
 import type { Entry } from "../providers/guards/foresight";
 import type { Reference } from "../providers/guards/references";
@@ -67,7 +68,7 @@ export class Connection {
   get kubernetes(): pulumi.ProviderResource {
     if (this.provider !== undefined) return this.provider;
     const kubeconfig = pulumi.all([this.pin.kubeconfig, this.pin.unpinnable]).apply(([text, problem]) => {
-      if (problem) throw new pulumi.RunError(problem);
+      if (problem) throw programError(problem);
       return text;
     });
     return (this.provider = new KubernetesProvider(this.name, kubeconfig, { parent: this.options.parent }));

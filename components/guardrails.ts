@@ -6,6 +6,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { find, type KubeObject, NAMESPACES } from "../providers/connection/api";
 import { connect } from "../providers/connection/client";
 import { messageOf } from "../providers/errors";
+import { programError } from "../providers/program-error";
 import type { Entry } from "../providers/guards/foresight";
 import { type Mend, mendFor } from "../providers/guards/mends";
 import { stackOf } from "../providers/owner/identity";
@@ -111,7 +112,7 @@ function quotaLike<R>(
     .apply(async ([namespace, cluster]) => {
       const lookup = await find(connect(cluster), `${NAMESPACES}/${namespace}/${resource}/${name}`).catch(
         (error: unknown) => {
-          throw new pulumi.RunError(messageOf(error));
+          throw programError(messageOf(error));
         },
       );
       const stamp = lookup.is === "found" ? stampOn(lookup.value) : undefined;

@@ -1,5 +1,5 @@
-import * as pulumi from "@pulumi/pulumi";
 import { TenancyError } from "../providers/errors";
+import { programError } from "../providers/program-error";
 
 /** Wraps a function so that Pulumi shows our errors without a stack trace. */
 export function plainly<A extends unknown[], R>(work: (...args: A) => R): (...args: A) => R {
@@ -7,7 +7,7 @@ export function plainly<A extends unknown[], R>(work: (...args: A) => R): (...ar
     try {
       return work(...args);
     } catch (error) {
-      throw error instanceof TenancyError ? new pulumi.RunError(error.message) : error;
+      throw error instanceof TenancyError ? programError(error.message) : error;
     }
   };
 }

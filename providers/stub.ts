@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { readNamedFile } from "./connection/resolve";
 import type { Cluster, Timeouts } from "./connection/spec";
 import { messageOf } from "./errors";
+import { programError } from "./program-error";
 import { type GuardKind, type Hints, type Kind, STATE_VERSION, typeToken } from "./state";
 import { compact } from "./util/data";
 
@@ -28,8 +29,7 @@ function certificatesIn(caFile: string): string {
     );
     return `${found?.join("\n") ?? ""}\n`;
   } catch (error) {
-    // Pulumi prints any other error from an output with all that it refers to, which can take gigabytes.
-    throw new pulumi.RunError(messageOf(error));
+    throw programError(messageOf(error));
   }
 }
 

@@ -20,7 +20,7 @@ function objection({ subject, name }: Site, id: GuardrailId, holder: Holder, ove
     return `${subject}: ${id} belongs to ${describeOwner(holder.stamp)}.\nDeclare it in one stack alone, or ${replace}`;
   }
   const key = id.startsWith("resourcequotas/") ? "quota" : id.startsWith("limitranges/") ? "limits" : undefined;
-  const remedy = key === undefined ? "Rename it" : `Set names: { ${key}: tenancy } to manage it and keep it on removal`;
+  const remedy = key === undefined ? "Rename it" : `Set names.${key} to tenancy, to manage it and keep it on removal`;
   return `${subject}: ${id} exists, and no stack made it.\n${remedy}, or ${replace}`;
 }
 

@@ -38,7 +38,8 @@ describe("a TenantNamespace's guardrails", () => {
 
   it("are not lost to a new parent, which takes an alias", async () => {
     stack.setProgram(program("{ parent }"));
-    expect((await stack.up({ expect: "failure" })).text).toContain("under another parent, prefix or name");
+    const refused = await stack.up({ args: ["--skip-preview=false"], expect: "failure" });
+    expect(refused.text).toContain("under another parent, prefix or name");
     expect(await guardsOf(name)).toEqual(before);
 
     stack.setProgram(program("{ parent, aliases: [{ parent: pulumi.rootStackResource }] }"));
@@ -55,8 +56,8 @@ describe("a TenantNamespace's guardrails", () => {
     const rival = await TestStack.create({ config: { namespaces: { [name]: entry, [other]: entry } } });
 
     const { text } = await rival.tenancy(["check"], { expect: "failure" });
-    expect(text).toMatch(/resourcequotas\/tenancy belongs to resource/);
-    expect(text).toMatch(/resourcequotas\/tenancy exists, and no stack made it/);
+    expect(text).toContain("`resourcequotas/tenancy` belongs to resource");
+    expect(text).toContain("`resourcequotas/tenancy` exists, and no stack made it");
     await rival.up({ expect: "failure" });
     expect(await guardsOf(name)).toEqual(before);
     expect((await cluster.find(inside(other, "resourcequotas/tenancy"))).spec).toEqual(quota.spec);
@@ -70,4 +71,13 @@ it("reports a caFile that cannot be read", async () => {
 
   expect(text).toContain("Cannot read cluster.caFile");
   expect(text).not.toMatch(STACK_TRACE);
-}, 90_000);
+});
+
+it("reports a bad setting that arrives as an output", async () => {
+  const program = `const quota = require("@pulumi/pulumi").output({ pods: "many" });
+    new (require("pulumi-tenancy").TenantNamespace)("${unique("bad")}", { quota });`;
+  const { text } = await (await TestStack.create({ program })).preview({ expect: "failure" });
+
+  expect(text).toContain("quota.pods");
+  expect(text).not.toMatch(STACK_TRACE);
+});

@@ -1,0 +1,14 @@
+import { RunError } from "@pulumi/pulumi";
+
+/** Pulumi shows an error once for each object, and every resource can fail for the same cause. */
+const made = new Map<string, RunError>();
+
+/**
+ * An error that ends the program with its message alone. It has no frames, since Pulumi also formats every error in
+ * colour for its traces, and Node.js 20.20 never returns from that when a frame is in node_modules/@pulumi/output.ts.
+ */
+export function programError(message: string): RunError {
+  const error = made.get(message) ?? Object.assign(new RunError(message), { stack: message });
+  made.set(message, error);
+  return error;
+}
