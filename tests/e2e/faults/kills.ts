@@ -72,6 +72,7 @@ export async function liveThrough(
     if (point !== undefined) {
       await runKilled(stack, proxy, args, point);
       await estate.noteUids();
+      await stack.run("find", [stack.backend, "-name", "*.attrs", "-size", "0", "-delete"]);
       await stack.pulumi(["cancel", "--yes"]);
       await stack.refresh({ args: ["--clear-pending-creates"] });
     }
