@@ -3,6 +3,7 @@ import { FIELD_MANAGER } from "../connection/api";
 import type { Client } from "../connection/client";
 import { refusal } from "../connection/rights";
 import { type GuardrailId, guardrailPath } from "../owner/stamp";
+import { isRecord } from "../util/data";
 
 // The Kubernetes plugin compares only as much of a live object as its inputs have. So it misses a subject appended to
 // a binding and a rule appended to a policy, which are the edits that widen access. Its outputs do show them.
@@ -35,7 +36,7 @@ export function mendFor(
   if (seen === undefined || value === undefined) return undefined;
   const { namespace, uid, resourceVersion, managedFields = [] } = seen;
   const isTouched = managedFields.some(
-    ({ manager, fieldsV1 }) => manager !== FIELD_MANAGER && `f:${field}` in ((fieldsV1 ?? {}) as object),
+    ({ manager, fieldsV1 }) => manager !== FIELD_MANAGER && isRecord(fieldsV1) && `f:${field}` in fieldsV1,
   );
   if (!isTouched || isDeepStrictEqual(live, JSON.parse(JSON.stringify(value)))) return undefined;
   return { namespace, id, uid, resourceVersion, field, value };
