@@ -5,7 +5,7 @@ import { KioskClaim } from "../providers/guards/resources";
 import type { ClusterInput } from "../providers/stub";
 import { Component } from "./component";
 import { APPLY_ANNOTATIONS, type ComponentOptions, type Connection, connectionFor } from "./connection";
-import { thisStack } from "./guardrails";
+import { thisStack } from "./guardrails/place";
 import { isPending } from "./inputs";
 import { plainly } from "./messages";
 import { accountSpec } from "./plan/manifests";

@@ -1,0 +1,55 @@
+import type { RoleBinding } from "@pulumi/kubernetes/rbac/v1/roleBinding";
+import * as pulumi from "@pulumi/pulumi";
+import { type Mend, mendFor } from "../../providers/guards/mends";
+import { MADE_BY, stampOf } from "../../providers/owner/stamp";
+import type { NamespaceResource } from "../../providers/resources";
+import { APPLY_ANNOTATIONS, type Connection } from "../connection";
+
+/** Where a namespace's guardrails go. */
+export interface Place {
+  childName: string;
+  namespace: pulumi.Output<string>;
+  connection: Connection;
+  parent: pulumi.Resource;
+  stamp: pulumi.Output<string>;
+  /** Filled as the guardrails are made, for the gate. */
+  mends: pulumi.Output<Mend | undefined>[];
+}
+
+/** As on the cluster: `ORGANIZATION/PROJECT/STACK`. */
+export function thisStack(): string {
+  return `${pulumi.getOrganization()}/${pulumi.getProject()}/${pulumi.getStack()}`;
+}
+
+export function placeFor(
+  namespace: NamespaceResource,
+  rest: Pick<Place, "childName" | "connection" | "parent">,
+): Place {
+  const stamp = namespace.urn.apply((urn) => stampOf({ organization: pulumi.getOrganization(), urn }));
+  return { ...rest, namespace: namespace.name, stamp, mends: [] };
+}
+
+export interface Common {
+  metadata: { name: string; namespace: pulumi.Output<string>; annotations: Record<string, pulumi.Input<string>> };
+  opts: pulumi.CustomResourceOptions;
+}
+
+export function commonTo({ namespace, connection, parent, stamp }: Place, name: string): Common {
+  return {
+    metadata: { name, namespace, annotations: { ...APPLY_ANNOTATIONS, [MADE_BY]: stamp } },
+    opts: { parent, provider: connection.kubernetes },
+  };
+}
+
+/** Compares a field, as the last refresh found it, with what we want there. */
+export function watch(
+  place: Place,
+  wanted: Pick<Mend, "id" | "field" | "value">,
+  metadata: RoleBinding["metadata"],
+  live: pulumi.Output<unknown>,
+  { ignoreChanges = [] }: pulumi.CustomResourceOptions,
+): void {
+  if (ignoreChanges.length > 0) return;
+  const known = pulumi.all([wanted.value, metadata, live]);
+  place.mends.push(known.apply(([value, seen, now]) => mendFor({ ...wanted, value }, seen, now)));
+}
