@@ -5,6 +5,12 @@ import { MADE_BY, stampOf } from "../../providers/owner/stamp";
 import type { NamespaceResource } from "../../providers/resources";
 import { APPLY_ANNOTATIONS, type Connection } from "../connection";
 
+/**
+ * The plugin waits through a watch, and looks again only at its time-out, of 10 minutes by default. On a flaky server the
+ * watch can miss the event. Guardrails have no finalizers, so nothing else makes these waits long.
+ */
+const TIMEOUTS = { create: "2m", update: "2m", delete: "30s" };
+
 /** Where a namespace's guardrails go. */
 export interface Place {
   childName: string;
@@ -37,7 +43,7 @@ export interface Common {
 export function commonTo({ namespace, connection, parent, stamp }: Place, name: string): Common {
   return {
     metadata: { name, namespace, annotations: { ...APPLY_ANNOTATIONS, [MADE_BY]: stamp } },
-    opts: { parent, provider: connection.kubernetes },
+    opts: { parent, provider: connection.kubernetes, customTimeouts: { ...TIMEOUTS } },
   };
 }
 
