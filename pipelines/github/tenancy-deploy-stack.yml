@@ -1,4 +1,5 @@
 # Deploys one stack. If that would delete a namespace, it waits for approval first.
+# Restore no cache here: a review environment's clean-up runs code from a pull request's state, and can write main's caches.
 name: Tenancy deploy one stack
 
 on:
@@ -24,7 +25,7 @@ jobs:
       - uses: actions/checkout@v4
         with: { persist-credentials: false }
       - uses: actions/setup-node@v4
-        with: { node-version: 22, cache: npm }
+        with: { node-version: 22 }
       - uses: pulumi/actions@v6
         with: { pulumi-version: ^3 }
       - run: npm ci
@@ -74,7 +75,7 @@ jobs:
       - uses: actions/checkout@v4
         with: { persist-credentials: false }
       - uses: actions/setup-node@v4
-        with: { node-version: 22, cache: npm }
+        with: { node-version: 22 }
       - uses: pulumi/actions@v6
         with: { pulumi-version: ^3 }
       - run: npm ci

@@ -25,7 +25,7 @@ jobs:
       - uses: actions/checkout@v4
         with: { persist-credentials: false }
       - uses: actions/setup-node@v4
-        with: { node-version: 22, cache: npm }
+        with: { node-version: 22 }
       - uses: pulumi/actions@v6
         with: { pulumi-version: ^3 }
       - run: npm ci
