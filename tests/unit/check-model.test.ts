@@ -48,6 +48,22 @@ describe("what becomes of a namespace", () => {
       ["stay", "delete-if-empty"],
     ],
     [
+      "removed from one of two secret clusters",
+      {
+        stored: ["eu-a", "us-a"].map((entry) => ns({ cluster: SECRET_VALUE }, {}, entry)),
+        desired: [ns({ cluster: SECRET_VALUE }, {}, "eu-a")],
+      },
+      ["stay", "delete-if-empty"],
+    ],
+    [
+      "whose cluster becomes a secret, beside another",
+      {
+        stored: [ns(), ns({ name: "b" })],
+        desired: ["a", "b"].map((name) => ({ ...ns({ name, cluster: SECRET_VALUE }), op: "update" })),
+      },
+      ["stay", "stay"],
+    ],
+    [
       "reached as another user",
       { stored: [onCluster("eu", "one")], desired: [onCluster("eu-as-ci", "two")] },
       ["stay"],

@@ -1,5 +1,5 @@
 import { type Cluster, clusterSchema } from "../../../providers/connection/spec";
-import { isOwning } from "../../../providers/state";
+import { isOwning, LABELS_SUFFIX } from "../../../providers/state";
 import { sortedBy } from "../lists";
 import type { Planned, Recording, Resource } from "../preview/recording";
 import type { Named, SubjectKind } from "../report";
@@ -52,13 +52,16 @@ interface Home {
   name: string;
   nameless: boolean;
   cluster?: Cluster;
+  /** The name of its entry in the program. */
+  entry: string;
 }
 
 function homeAt(family: Home["family"], name: string | undefined, resource: Resource, cluster?: Cluster): Home {
-  if (name !== undefined && !isHidden(name)) return { family, name, nameless: false, cluster };
+  const entry = logicalName(resource.urn).replace(new RegExp(`${LABELS_SUFFIX}$`), "");
+  if (name !== undefined && !isHidden(name)) return { family, name, nameless: false, cluster, entry };
   // Two secret names read the same, and only the replacement shows that the first one goes.
   const age = "op" in resource && resource.op === "replace" ? ", renamed" : "";
-  return { family, name: `${name ?? UNKNOWN} (${logicalName(resource.urn)}${age})`, nameless: true, cluster };
+  return { family, name: `${name ?? UNKNOWN} (${logicalName(resource.urn)}${age})`, nameless: true, cluster, entry };
 }
 
 /** Where each resource of one moment belongs. A guardrail follows the dynamic resource beside it. */
@@ -89,13 +92,18 @@ function homesOf(resources: ReadonlyMap<string, Resource>): Map<string, Home> {
 /** Names each home's cluster. A resource that stays while its address changes shows that two addresses are one cluster. */
 function scopes(moves: [Home, Home][], serverOf: ServerOf): (home: Home) => string {
   const addresses = new Map<string, string>();
-  const addressOf = ({ cluster }: Home): string => {
-    const setting = JSON.stringify(cluster ?? null);
-    if (!addresses.has(setting)) addresses.set(setting, (cluster && serverOf(cluster)) ?? setting);
+  const addressOf = ({ cluster, entry }: Home): string => {
+    // Secret settings all read the same. Taking two for one cluster would hide a deletion on one of them.
+    if (cluster === undefined) return `hidden ${entry}`;
+    const setting = JSON.stringify(cluster);
+    if (!addresses.has(setting)) addresses.set(setting, serverOf(cluster) ?? setting);
     return addresses.get(setting) ?? setting;
   };
-  const moved = new Map(moves.map(([before, after]) => [addressOf(before), addressOf(after)]));
-  return (home) => moved.get(addressOf(home)) ?? addressOf(home);
+  const own = (home: Home): string => `${home.name} ${addressOf(home)}`;
+  const moved = new Map(
+    moves.map(([before, after]) => [after.cluster ? addressOf(before) : own(before), addressOf(after)]),
+  );
+  return (home) => moved.get(own(home)) ?? moved.get(addressOf(home)) ?? addressOf(home);
 }
 
 /** Gathers resources by what they are about, so that a rename or a change of kind is one namespace throughout. */
