@@ -11,7 +11,7 @@ export interface CommonArgs {
   name: pulumi.Input<string>;
   /** @default what kubectl would use */
   cluster?: ClusterInput;
-  /** Take keys that others hold, and with `adopt`, a namespace that another stack owns. @default false */
+  /** Take keys and guardrails that others hold, and with `adopt`, a namespace that another stack owns. @default false */
   overwrite?: pulumi.Input<boolean>;
 }
 

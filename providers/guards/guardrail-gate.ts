@@ -82,16 +82,15 @@ export async function objectionTo(
   const lookup = isOwning(kind) ? await readMarker(client, name) : undefined;
   const marker = markerFor(sighting.live, lookup?.is === "found" ? lookup.value : undefined);
   // The marker comes before the UID: this stack may have made the namespace again, in a run that ended before the gate.
-  if (marker !== undefined && sameStack(marker.owner, owner)) {
-    return isDeclared
-      ? {}
-      : { undeletable: await whyUndeletable(client, guarded, decideRemoval(onRemove, marker.origin)) };
-  }
+  const isOurs = marker !== undefined && sameStack(marker.owner, owner);
+  const removal = decideRemoval(onRemove, marker?.origin);
+  if (isOurs && removal !== "keep")
+    return isDeclared ? {} : { undeletable: await whyUndeletable(client, guarded, removal) };
   const standing = await standingIn(client, guarded);
   const stamps = standing.flatMap((object) => stampOn(object) ?? []).map(placeOf);
-  const taker = marker?.owner ?? stamps.find((stamp) => !sameStack(stamp, owner));
+  const taker = (isOurs ? undefined : marker?.owner) ?? stamps.find((stamp) => !sameStack(stamp, owner));
   const takenOver = taker && `was taken over by ${describeOwner(taker)}`;
-  const cause = sighting.live.uid === uid ? takenOver : "was deleted and made again";
+  const cause = isOurs || sighting.live.uid === uid ? takenOver : "was deleted and made again";
   return cause !== undefined && standing.length > 0 ? { estranged: `"${name}" ${cause}` } : {};
 }
 

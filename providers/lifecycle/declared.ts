@@ -53,8 +53,9 @@ export function inputsOf({
 /** Whether an update is due, with the name and the cluster's address aside. */
 export function differs(state: State, inputs: Inputs): boolean {
   const compared = (side: Inputs): unknown => {
-    const { kind, urn, organization, onProject } = side.__tenancy;
-    return [visible(side), kind, urn, organization, onProject];
+    // A refresh makes the inputs anew from the state, so the state has to follow the list of guardrails too.
+    const { kind, urn, organization, onProject, guarded = [] } = side.__tenancy;
+    return [visible(side), kind, urn, organization, onProject, [...guarded].sort()];
   };
   const desired = keysOf(inputs);
   // A key that somebody removed is still claimed, and must be given up when it leaves the inputs.

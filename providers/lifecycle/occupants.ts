@@ -29,7 +29,7 @@ function objection({ subject, name }: Site, id: GuardrailId, holder: Holder, ove
  * have in the last run, this looks at what stands there under that name.
  */
 export async function occupants(site: Site, inputs: Inputs, earlier: Inputs | undefined): Promise<Finding[]> {
-  const { client, platform, name } = site;
+  const { client, platform, name, subject } = site;
   const { guarded = [], named = [] } = inputs.__tenancy;
   const added = guarded.filter((id) => !earlier?.__tenancy.guarded?.includes(id));
   if (added.length === 0 || (await platform.observe(client, name)).is !== "found") return [];
@@ -37,12 +37,19 @@ export async function occupants(site: Site, inputs: Inputs, earlier: Inputs | un
     added.map(async (id) => ({ id, lookup: await find(client, guardrailPath(name, id)) })),
   );
   const standing = lookups.flatMap(({ id, lookup }) => (lookup.is === "found" ? { id, object: lookup.value } : []));
-  if (standing.length === 0) return [];
+  const unchecked = lookups.flatMap(({ id, lookup }): Finding[] => {
+    const message = `${subject}: the caller may not read ${id}, so whether somebody else has one of that name is not checked.`;
+    return lookup.is === "forbidden"
+      ? [{ severity: "unchecked", code: "taken", namespace: name, message, quiet: true }]
+      : [];
+  });
+  if (standing.length === 0) return unchecked;
   const lookup = await readMarker(client, name);
   const marker = lookup.is === "found" ? lookup.value.owner : lookup.is === "forbidden" ? "unknown" : undefined;
-  return standing.flatMap(({ id, object }): Finding[] => {
+  const taken = standing.flatMap(({ id, object }): Finding[] => {
     const holder = holderOf({ object, named: named.includes(id), marker }, stampOf(inputs.__tenancy));
     const message = objection(site, id, holder, inputs.overwrite === true);
     return message === undefined ? [] : [{ severity: "error", code: "taken", namespace: name, message }];
   });
+  return [...taken, ...unchecked];
 }

@@ -22,21 +22,24 @@ it.each(["the same", "another"])("a quota that was let go and imported by %s sta
   expect((await cluster.find(inside(name, "resourcequotas/compute"))).spec.hard).toEqual({ pods: "4" });
 });
 
-it("a stack does not remove a guardrail that another has taken from it with overwrite", async () => {
-  const name = unique("shared");
-  await cluster.createNamespace(name);
-  const stackWith = (entry: object) =>
-    TestStack.create({ config: { namespaces: { [name]: { kind: "existing", ...entry } } } });
-  const [first, second] = [
-    await stackWith({ quota: { pods: 1 } }),
-    await stackWith({ quota: { pods: 2 }, overwrite: true }),
-  ];
-  await first.up();
-  await second.up();
+it.each([{ kind: "existing" }, { kind: "namespace", adopt: true }])(
+  "a stack with $kind does not remove a guardrail that another has taken from it",
+  async (mine) => {
+    const name = unique("shared");
+    await cluster.createNamespace(name);
+    const stackWith = (entry: object) =>
+      TestStack.create({ config: { namespaces: { [name]: { kind: "existing", ...entry } } } });
+    const [first, second] = [
+      await stackWith({ ...mine, quota: { pods: 1 } }),
+      await stackWith({ quota: { pods: 2 }, overwrite: true }),
+    ];
+    await first.up();
+    await second.up();
 
-  expect((await first.destroy({ expect: "failure" })).text).toContain("was taken over by");
-  expect((await cluster.find(inside(name, "resourcequotas/tenancy"))).spec.hard).toEqual({ pods: "2" });
-});
+    expect((await first.destroy({ expect: "failure" })).text).toContain("was taken over by");
+    expect((await cluster.find(inside(name, "resourcequotas/tenancy"))).spec.hard).toEqual({ pods: "2" });
+  },
+);
 
 it("a space that the caller may not delete keeps its guardrails", async () => {
   const [name, account] = [unique("undeletable"), unique("account")];
@@ -49,4 +52,25 @@ it("a space that the caller may not delete keeps its guardrails", async () => {
   expect((await stack.destroy({ expect: "failure" })).text).toContain("may not delete namespaces");
   await cluster.ok("admin", "GET", policyPath(name));
   await cluster.ok("admin", "GET", bindingPath(name, "tenancy-view"));
+});
+
+it("a guardrail that was added later stays ours through a refresh and a renamed stack", async () => {
+  const name = unique("renamed");
+  const stack = await TestStack.create({ config: { namespaces: { [name]: { access: { view: "user:dev-b" } } } } });
+  await stack.up();
+  stack.setConfig({ namespaces: { [name]: { access: { view: "user:dev-b" }, quota: { pods: 1 } } } });
+  await stack.up();
+  await stack.refresh();
+  const { uid } = (await cluster.find(inside(name, "resourcequotas/tenancy"))).metadata;
+
+  const env = { PULUMI_STACK: unique("other") };
+  await stack.pulumi(["stack", "rename", env.PULUMI_STACK]);
+  await stack.up({ env, args: ["--refresh"] });
+  const { metadata } = await cluster.find(inside(name, "resourcequotas/tenancy"));
+  expect([metadata.uid, metadata.annotations["pulumi-tenancy/made-by"]]).toEqual([
+    uid,
+    expect.stringContaining(env.PULUMI_STACK),
+  ]);
+  await stack.destroy({ env });
+  expect(await cluster.namespace(name)).toBeUndefined();
 });
