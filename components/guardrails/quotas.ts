@@ -1,12 +1,12 @@
 import { LimitRange } from "@pulumi/kubernetes/core/v1/limitRange";
 import { ResourceQuota } from "@pulumi/kubernetes/core/v1/resourceQuota";
 import * as pulumi from "@pulumi/pulumi";
-import { find, type KubeObject, NAMESPACES } from "../../providers/connection/api";
+import { find, type KubeObject } from "../../providers/connection/api";
 import { connect } from "../../providers/connection/client";
 import { messageOf } from "../../providers/errors";
 import { programError } from "../../providers/program-error";
 import { stackOf } from "../../providers/owner/identity";
-import { stampOn } from "../../providers/owner/stamp";
+import { guardrailPath, stampOn } from "../../providers/owner/stamp";
 import { storedCluster } from "../../providers/stub";
 import type { StringMap } from "../../providers/util/data";
 import { APPLY_ANNOTATIONS } from "../connection";
@@ -29,7 +29,7 @@ const UNTIL_ENFORCED = { "pulumi.com/waitFor": "jsonpath={.status.hard}" };
  */
 function quotaLike<R>(
   place: Place,
-  resource: string,
+  resource: "resourcequotas" | "limitranges",
   name: string | undefined,
   make: (common: Common, live?: KubeObject) => R,
 ): pulumi.Output<R> {
@@ -38,7 +38,7 @@ function quotaLike<R>(
   const made = pulumi
     .all([place.namespace, storedCluster(place.connection.cluster)])
     .apply(async ([namespace, cluster]) => {
-      const lookup = await find(connect(cluster), `${NAMESPACES}/${namespace}/${resource}/${name}`).catch(
+      const lookup = await find(connect(cluster), guardrailPath(namespace, `${resource}/${name}`)).catch(
         (error: unknown) => {
           throw programError(messageOf(error));
         },

@@ -6,14 +6,13 @@ import { type Cluster, clusterSchema } from "../connection/spec";
 import { messageOf } from "../errors";
 import type { Handler } from "../host/handler";
 import type { Run } from "../host/run";
-import { wrongCluster } from "../lifecycle/revisit";
 import { ownerOf } from "../owner/identity";
 import { hasUnknown, UNKNOWN } from "../schema/inputs";
 import { formatProblem, problemsOf } from "../schema/objects";
 import type { Meta } from "../state";
 import { blockedRemovals, type Entry, guardrailRights } from "./foresight";
 import { checkReferences, type Reference } from "./references";
-import { callWitnesses, recognises, type Witness } from "./witnesses";
+import { callWitnesses, requireRecognised, type Witness } from "./witnesses";
 
 /** What the program tells its pin. Not stored. */
 export interface Survey {
@@ -47,13 +46,7 @@ async function confirmCluster(
 ): Promise<string[]> {
   const addresses = memory?.addresses ?? [];
   if (server !== undefined && !run.isSameCluster(server, client)) {
-    const refuse = (cause: string): never => {
-      throw wrongCluster("This stack", server, client, cause);
-    };
-    const same = await recognises(client, addresses, memory?.witnesses ?? []).catch((error: unknown) =>
-      refuse(`the look for its namespaces there failed: ${messageOf(error)}`),
-    );
-    if (!same) refuse("none of its namespaces is there");
+    await requireRecognised(client, server, addresses, memory?.witnesses ?? []);
   }
   for (const address of [...addresses, client.server]) run.succeed(address, client);
   return [...new Set([...addresses, client.server])];

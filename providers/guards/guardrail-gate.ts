@@ -3,11 +3,10 @@ import { find, type KubeObject } from "../connection/api";
 import type { Client } from "../connection/client";
 import { can, missingRight } from "../connection/rights";
 import type { Cluster } from "../connection/spec";
-import { messageOf, TenancyError } from "../errors";
+import { TenancyError } from "../errors";
 import type { Handler } from "../host/handler";
 import type { Run } from "../host/run";
 import { markerFor } from "../lifecycle/ownership";
-import { wrongCluster } from "../lifecycle/revisit";
 import { volumeProblem } from "../lifecycle/termination";
 import { decideRemoval, type Removal } from "../owner/decisions";
 import { describeOwner, type Owner, ownerOf, sameStack } from "../owner/identity";
@@ -21,7 +20,7 @@ import { isOwning, type Kind, type Meta } from "../state";
 import { isRecord } from "../util/data";
 import { someOf } from "../util/text";
 import { applyMend, type Mend, unapplied } from "./mends";
-import { recognises } from "./witnesses";
+import { requireRecognised } from "./witnesses";
 
 /** A namespace that has guardrails. */
 export interface Guarded {
@@ -107,18 +106,10 @@ export function describeObjections(objections: readonly Objection[]): string[] {
   ];
 }
 
-async function confirmCluster(run: Run, client: Client, { server, namespaces }: GateState): Promise<void> {
-  if (run.isSameCluster(server, client)) return;
-  const same = await recognises(client, [], namespaces).catch((error: unknown) => {
-    throw wrongCluster("This stack", server, client, `the look for its namespaces there failed: ${messageOf(error)}`);
-  });
-  if (!same) throw wrongCluster("This stack", server, client, "none of its namespaces is there");
-}
-
 async function admitRemoval(run: Run, state: GateState, leaving: readonly Guarded[]): Promise<void> {
   if (leaving.length === 0) return;
   const client = run.clientFor(state);
-  await confirmCluster(run, client, state);
+  if (!run.isSameCluster(state.server, client)) await requireRecognised(client, state.server, [], state.namespaces);
   const owner = ownerOf(state.__tenancy);
   const objections = leaving.map((guarded) => objectionTo(client, owner, guarded, run.declaresName(guarded.name)));
   const lines = describeObjections(await Promise.all(objections));

@@ -1,4 +1,6 @@
 import type { Client } from "../connection/client";
+import { messageOf } from "../errors";
+import { wrongCluster } from "../lifecycle/revisit";
 import { readMarker } from "../owner/marker";
 import { PLATFORMS } from "../platforms";
 import type { Kind } from "../state";
@@ -44,7 +46,7 @@ export async function callWitnesses(
 }
 
 /** Whether the cluster behind this client is the one that had these addresses. */
-export async function recognises(
+async function recognises(
   client: Client,
   addresses: readonly string[],
   witnesses: readonly Witness[],
@@ -61,4 +63,17 @@ export async function recognises(
     );
   };
   return (await Promise.all(witnesses.map(confirms))).includes(true);
+}
+
+/** Refuses to go on unless the cluster behind this client is the one that was at `server`. */
+export async function requireRecognised(
+  client: Client,
+  server: string,
+  addresses: readonly string[],
+  witnesses: readonly Witness[],
+): Promise<void> {
+  const same = await recognises(client, addresses, witnesses).catch((error: unknown) => {
+    throw wrongCluster("This stack", server, client, `the look for its namespaces there failed: ${messageOf(error)}`);
+  });
+  if (!same) throw wrongCluster("This stack", server, client, "none of its namespaces is there");
 }

@@ -6,6 +6,7 @@ import { z } from "zod";
 import { jsonSchemas } from "../../components/config/json-schema";
 import { SECRET } from "../../components/config/project";
 import { spellingProblems } from "../../components/config/spelling";
+import { examplesIn } from "../support/manual";
 import { CHECKOUT } from "../support/scratch";
 import { inProject, planOfFile, planOfFiles, problemsOf } from "./config-support";
 
@@ -157,7 +158,7 @@ describe("the reference and the JSON Schemas", () => {
   const read = (file: string) => readFileSync(join(CHECKOUT, file), "utf8");
   const accepts = (schema: string, text: string) =>
     z.fromJSONSchema(JSON.parse(read(`schema/${schema}.schema.json`))).safeParse(parse(text, { merge: true })).success;
-  const examples = [...read("docs/config.md").matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text!);
+  const examples = examplesIn("docs/config.md", "yaml");
   const named = Object.fromEntries(
     examples.flatMap((text) => [...text.matchAll(/^# (tenants\/\S+)$/gm)].map(([, file]) => [file, text])),
   );
