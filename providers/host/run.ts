@@ -15,6 +15,7 @@ const REPEATS = 5;
 export class Run {
   private readonly checked = new Set<string>();
   private readonly declarations = new Map<string, Map<string, Inputs>>();
+  private readonly names = new Set<string>();
   private readonly objects = new Set<string>();
   private readonly successors = new Map<string, Client>();
   private readonly shown = new Map<string, Set<string>>();
@@ -41,6 +42,7 @@ export class Run {
   /** Notes that the program has a resource for this namespace. */
   declare(server: string, inputs: Inputs): void {
     const key = `${server} ${inputs.name}`;
+    this.names.add(inputs.name);
     this.declarations.set(
       key,
       (this.declarations.get(key) ?? new Map<string, Inputs>()).set(inputs.__tenancy.urn, inputs),
@@ -53,7 +55,7 @@ export class Run {
 
   /** Whether the program has a resource for a namespace of this name, on any cluster. */
   declaresName(name: string): boolean {
-    return [...this.declarations.keys()].some((key) => key.endsWith(` ${name}`));
+    return this.names.has(name);
   }
 
   /** Notes that the program has the object at this API path. */
