@@ -2,6 +2,7 @@ import { CustomResource, type CustomResourceArgs } from "@pulumi/kubernetes/apie
 import * as pulumi from "@pulumi/pulumi";
 import { MADE_BY } from "../providers/owner/stamp";
 import { KioskClaim } from "../providers/guards/resources";
+import { noSourcePositions } from "../providers/source-positions";
 import type { ClusterInput } from "../providers/stub";
 import { Component } from "./component";
 import { APPLY_ANNOTATIONS, type ComponentOptions, type Connection, connectionFor } from "./connection";
@@ -93,6 +94,7 @@ function isDeclared(template: pulumi.Input<string> | KioskTemplateArgs): templat
  * const account = new KioskAccount("research", { members: ["user:dev-a"], spaceLimit: 5 });
  * new Space("lab", { name: "research-lab", account: account.name });
  */
+@noSourcePositions
 export class KioskAccount extends Component {
   /** The account's name, once it exists. A space that takes it as `account` is made after it and removed before it. */
   readonly name: pulumi.Output<string>;

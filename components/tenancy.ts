@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isStandalone } from "../providers/resources";
+import { noSourcePositions } from "../providers/source-positions";
 import { Component } from "./component";
 import { planTenancy, type TenancyArgs as TenancyConfig } from "./config";
 import { Connection } from "./connection";
@@ -8,7 +9,6 @@ import { KioskAccount, type KioskTransforms, makeTemplate } from "./kiosk-accoun
 import { plainly } from "./messages";
 import type { NamespaceTransforms } from "./namespace-args";
 import type { NamespaceKind } from "./settings";
-import { withoutSourcePositions } from "./stack-traces";
 import { TenantNamespace } from "./tenant-namespace";
 
 export interface TenancyArgs extends TenancyConfig {
@@ -35,6 +35,7 @@ function pick<T>(map: ReadonlyMap<string, T>, names: readonly unknown[]): T[] {
  * @example
  * export const { namespaces } = new Tenancy("tenancy", readStackConfig());
  */
+@noSourcePositions
 export class Tenancy extends Component {
   /** Each namespace's kind, tenant and UID, by its name. */
   readonly namespaces: Record<string, NamespaceSummary>;
@@ -64,8 +65,7 @@ export class Tenancy extends Component {
     }
     const summaries = plan.namespaces.map(({ tenant, ...spec }) => {
       const options = { ...within, dependsOn: pick(this.accounts, [spec.account]).map(({ account }) => account) };
-      const args = { ...spec, cluster, prefix, transform };
-      const component = withoutSourcePositions(() => new TenantNamespace(prefix + spec.name, args, options));
+      const component = new TenantNamespace(prefix + spec.name, { ...spec, cluster, prefix, transform }, options);
       this.tenantNamespaces.set(spec.name, component);
       return [spec.name, { kind: spec.kind, tenant, uid: component.uid }] as const;
     });

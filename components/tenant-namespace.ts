@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RemovalHold } from "../providers/guards/resources";
 import { isStandalone, type NamespaceResource } from "../providers/resources";
+import { noSourcePositions } from "../providers/source-positions";
 import { compact } from "../providers/util/data";
 import { Component } from "./component";
 import { type ComponentOptions, connectionFor } from "./connection";
@@ -27,6 +28,7 @@ function checkKnown({ name, cluster, tenantNamespaces, prefix, transform, ...set
  * @example
  * new TenantNamespace("payments-api", { kind: "project", quota: { pods: 20 }, access: { edit: ["group:payments"] } });
  */
+@noSourcePositions
 export class TenantNamespace extends Component {
   readonly kind: NamespaceKind;
   /** The namespace's name, once it and its guardrails stand. */

@@ -4,6 +4,7 @@ import { readNamedFile } from "./connection/resolve";
 import type { Cluster, Timeouts } from "./connection/spec";
 import { messageOf } from "./errors";
 import { programError } from "./program-error";
+import { noSourcePositions } from "./source-positions";
 import { type GuardKind, type Hints, type Kind, STATE_VERSION, typeToken } from "./state";
 import { compact } from "./util/data";
 
@@ -51,6 +52,7 @@ export interface StubOptions extends pulumi.CustomResourceOptions {
 }
 
 /** A dynamic resource of this package. It extends CustomResource itself, since there is no closure to serialise. */
+@noSourcePositions
 export abstract class StubResource extends pulumi.CustomResource {
   protected constructor(kind: Kind | GuardKind, name: string, props: pulumi.Inputs, { hints, ...opts }: StubOptions) {
     const type = typeToken(kind);

@@ -7,6 +7,7 @@ import { messageOf } from "../../providers/errors";
 import { programError } from "../../providers/program-error";
 import { stackOf } from "../../providers/owner/identity";
 import { guardrailPath, stampOn } from "../../providers/owner/stamp";
+import { withoutSourcePositions } from "../../providers/source-positions";
 import { storedCluster } from "../../providers/stub";
 import type { StringMap } from "../../providers/util/data";
 import { APPLY_ANNOTATIONS } from "../connection";
@@ -48,7 +49,7 @@ function quotaLike<R>(
         common.metadata.annotations = { ...APPLY_ANNOTATIONS };
         common.opts.retainOnDelete = true;
       }
-      return make(common, lookup.is === "found" ? lookup.value : undefined);
+      return withoutSourcePositions(() => make(common, lookup.is === "found" ? lookup.value : undefined));
     });
   return pulumi.unsecret<R>(made);
 }

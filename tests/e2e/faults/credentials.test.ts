@@ -60,7 +60,7 @@ async function workstation(name?: string) {
   };
   const pod = { KUBERNETES_SERVICE_HOST: "::1", KUBERNETES_SERVICE_PORT: `${service.port}` };
   const env = { KUBECONFIG: undefined, KUBE_TOKEN: token, HTTPS_PROXY: tunnel.url, ...pod };
-  const stack = await TestStack.create({ name, program: PROGRAM, env });
+  const stack = await TestStack.create({ name, program: PROGRAM, env, ownSdk: true });
   writeFiles(stack.home, {
     "ca.crt": ca,
     ".kube/config": config,
@@ -97,7 +97,8 @@ test("every way to log in reaches the namespaces and their guardrails, as one id
 test("the exported state holds no credential and no path of the machine, even with secrets shown", async () => {
   const state = JSON.stringify(await first.stack.export({ args: ["--show-secrets"] }));
   for (const name of names) expect(state).toContain(name);
-  for (const secret of [...first.secrets, first.stack.root, CHECKOUT, sandbox.dir, process.execPath]) {
+  const paths = [first.stack.root, CHECKOUT, sandbox.dir, process.execPath, "project:///.."];
+  for (const secret of [...first.secrets, ...paths]) {
     const at = state.indexOf(secret);
     expect(at < 0 ? undefined : state.slice(Math.max(0, at - 200), at + 100)).toBeUndefined();
   }

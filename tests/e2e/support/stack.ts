@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import execa, { type ExecaChildProcess } from "execa";
 import { stringify } from "yaml";
@@ -40,6 +40,11 @@ export interface StackOptions {
   cluster?: TestCluster;
   /** Whether the backend starts with the stack, as after `pulumi stack init`. @default true */
   init?: boolean;
+  /**
+   * Whether the project has its own copy of Pulumi's SDK, as after `npm install`. The SDK writes its own location into
+   * state, so one that is linked from the checkout puts the checkout's path there. This package stays linked. @default false
+   */
+  ownSdk?: boolean;
 }
 
 export interface RunOptions {
@@ -83,6 +88,7 @@ export class TestStack {
     const stack = new TestStack(options);
     for (const dir of [stack.home, stack.backend, stack.serviceAccountDir]) mkdirSync(dir);
     stack.linkPackages();
+    if (options.ownSdk) stack.copySdk();
     await installPlugins(sharedCluster().sandbox.toolchain, join(stack.home, ".pulumi"));
     if (options.init ?? true) stack.initState();
     stack.write({
@@ -225,6 +231,13 @@ export class TestStack {
     mkdirSync(modules);
     symlinkSync(CHECKOUT, join(modules, "pulumi-tenancy"));
     for (const name of LINKED_PACKAGES) symlinkSync(join(CHECKOUT, "node_modules", name), join(modules, name));
+  }
+
+  /** The copy finds what it depends on through a link beside it. */
+  private copySdk(): void {
+    const scope = join(this.dir, "node_modules", "@pulumi");
+    cpSync(join(CHECKOUT, "node_modules", "@pulumi", "pulumi"), join(scope, "pulumi"), { recursive: true });
+    symlinkSync(join(CHECKOUT, "node_modules"), join(scope, "node_modules"));
   }
 
   /** What `pulumi stack init` stores, without the process and its key derivation. */
