@@ -25,6 +25,8 @@ const HANDLERS: Record<Kind | GuardKind, Handler<Props, Props>> = {
   KioskClaim: kioskClaim,
 };
 
+const UNFINISHED = "The namespace is in state, but its set-up did not finish. The next pulumi up goes on with it.";
+
 function handlerOf({ __tenancy: meta }: Props): Handler<Props, Props> {
   assertReadable(meta);
   return HANDLERS[meta.kind];
@@ -64,7 +66,9 @@ export function createProvider(run: Run): Provider {
       } catch (error) {
         if (!(error instanceof PartialCreation)) throw error;
         const properties = wire({ ...error.state, __provider: inputs.__provider });
-        throw Object.assign(error, { properties, reasons: [error.message] });
+        // Pulumi shows the reasons in place of the message, and stores them unencrypted. A message may hold a path or a secret.
+        await run.showError(inputs.__tenancy.urn, error.message);
+        throw Object.assign(error, { properties, reasons: [UNFINISHED] });
       }
     },
     async read(id, stored) {

@@ -2,8 +2,10 @@ import type { IEngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { LogRequest, LogSeverity } from "@pulumi/pulumi/proto/engine_pb";
 import { getEngine, resetOptions } from "@pulumi/pulumi/runtime/settings";
 
+const SEVERITIES = { error: LogSeverity.ERROR, warning: LogSeverity.WARNING, status: LogSeverity.INFO };
+
 /** Shows a message beside a resource. A `status` is shown only while the step runs. */
-export type Log = (level: "warning" | "status", urn: string, message: string) => Promise<void>;
+export type Log = (level: keyof typeof SEVERITIES, urn: string, message: string) => Promise<void>;
 
 /** `pulumi.log` in a provider only prints. A real diagnostic goes to the engine, whose address starts the process. */
 export function engineLog(address: string | undefined): Log {
@@ -12,14 +14,14 @@ export function engineLog(address: string | undefined): Log {
     if (engine === undefined) resetOptions("", "", 0, address ?? "", "", false, "");
     const client = (engine ??= getEngine());
     const request = new LogRequest();
-    request.setSeverity(level === "warning" ? LogSeverity.WARNING : LogSeverity.INFO);
+    request.setSeverity(SEVERITIES[level]);
     request
       .setEphemeral(level === "status")
       .setUrn(urn)
       .setMessage(message);
     return new Promise((resolve) => {
       const done = (failure: unknown): void => {
-        if (failure && level === "warning") console.error(`warning: ${message}`);
+        if (failure && level !== "status") console.error(`${level}: ${message}`);
         resolve();
       };
       if (client === undefined) done(true);

@@ -87,6 +87,10 @@ export class Run {
     return this.log("status", urn, message);
   }
 
+  showError(urn: string, message: string): Promise<void> {
+    return this.log("error", urn, message);
+  }
+
   /** Shows a warning, once. */
   async warn(urn: string, message: string, namespace?: string): Promise<void> {
     const pattern = namespace === undefined ? message : message.replaceAll(`"${namespace}"`, "");
