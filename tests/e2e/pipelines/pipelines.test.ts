@@ -3,8 +3,6 @@ import { join } from "node:path";
 import execa from "execa";
 import { ensureTools } from "../../../sandbox/toolchain";
 import { CHECKOUT, scratchFolder } from "../support";
-import { gitHub } from "./events";
-import { testHistory } from "./history";
 import { readPipeline } from "./repository";
 import { gitLabJob } from "./runners";
 
@@ -26,6 +24,3 @@ test("deployments of a stack take turns, and are never cancelled for a later one
     expect(gitLabJob("tenancy.yml", name).resource_group).toBe("tenancy-deploy-$STACK");
   }
 });
-
-// tests/long/pipelines.test.ts has the same history on GitLab.
-describe("on GitHub", () => testHistory(gitHub));

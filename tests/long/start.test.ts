@@ -4,7 +4,7 @@ import execa from "execa";
 import { openSandbox, stopSandbox } from "../../sandbox";
 import { cacheRoot } from "../../sandbox/toolchain/cache";
 import { commitCopyOfCheckout } from "../support/checkout";
-import { CHECKOUT, STACK_TRACE, TestCluster, scratchFolder } from "./support";
+import { CHECKOUT, STACK_TRACE, TestCluster, scratchFolder } from "../e2e/support";
 
 const root = scratchFolder();
 const copy = join(root, "checkout");
@@ -21,7 +21,7 @@ async function run(program: string, ...args: string[]): Promise<string> {
   return (await execa(program, args, { cwd: copy, env, extendEnv: false, stdin: "ignore", all: true })).all!;
 }
 
-// The copy borrows node_modules and the build. tests/long/package.test.ts starts from a bare clone.
+// The copy borrows node_modules and the build. package.test.ts starts from a bare clone.
 beforeAll(async () => {
   await commitCopyOfCheckout(copy);
   cpSync(join(CHECKOUT, "dist"), join(copy, "dist"), { recursive: true });
