@@ -10,7 +10,7 @@ import { liveKeys } from "./keys";
 import { occupants } from "./occupants";
 import { preflight } from "./preflight";
 import { describeLoss, outOfDate, revisit } from "./revisit";
-import { siteOf } from "./site";
+import { finding, siteOf } from "./site";
 import { isUnsettled } from "./unsettled";
 import { update } from "./update";
 
@@ -76,7 +76,7 @@ async function read(run: Run, stored: State): Promise<{ state: State; inputs: In
   const message = `${describeLoss(site, loss)} It leaves the state.`;
   const severity = loss === "hidden" ? "unchecked" : "warning";
   const quiet = loss === "gone" || stored.__tenancy.onProject;
-  await run.report(site.urn, [{ severity, code: "gone", namespace: site.name, message, quiet }]);
+  await run.report(site.urn, [{ ...finding(site, severity, "gone", message), quiet }]);
   return undefined;
 }
 

@@ -4,7 +4,7 @@ import { describeOwner } from "../owner/identity";
 import { readMarker } from "../owner/marker";
 import { type GuardrailId, guardrailPath, type Holder, holderOf, MADE_BY, stampOf } from "../owner/stamp";
 import type { Inputs } from "../state";
-import type { Site } from "./site";
+import { finding, type Site } from "./site";
 
 function objection({ subject, name }: Site, id: GuardrailId, holder: Holder, overwrite: boolean): string | undefined {
   if (holder.is === "this-stack") {
@@ -39,9 +39,7 @@ export async function occupants(site: Site, inputs: Inputs, earlier: Inputs | un
   const standing = lookups.flatMap(({ id, lookup }) => (lookup.is === "found" ? { id, object: lookup.value } : []));
   const unchecked = lookups.flatMap(({ id, lookup }): Finding[] => {
     const message = `${subject}: the caller may not read ${id}, so whether somebody else has one of that name is not checked.`;
-    return lookup.is === "forbidden"
-      ? [{ severity: "unchecked", code: "taken", namespace: name, message, quiet: true }]
-      : [];
+    return lookup.is === "forbidden" ? [{ ...finding(site, "unchecked", "taken", message), quiet: true }] : [];
   });
   if (standing.length === 0) return unchecked;
   const lookup = await readMarker(client, name);
@@ -49,7 +47,7 @@ export async function occupants(site: Site, inputs: Inputs, earlier: Inputs | un
   const taken = standing.flatMap(({ id, object }): Finding[] => {
     const holder = holderOf({ object, named: named.includes(id), marker }, stampOf(inputs.__tenancy));
     const message = objection(site, id, holder, inputs.overwrite === true);
-    return message === undefined ? [] : [{ severity: "error", code: "taken", namespace: name, message }];
+    return message === undefined ? [] : [finding(site, "error", "taken", message)];
   });
   return [...taken, ...unchecked];
 }

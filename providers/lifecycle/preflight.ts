@@ -15,14 +15,10 @@ import { keysOf } from "./declared";
 import { changesValues, describeConflicts, planFor } from "./keys";
 import { ADMIN_ADVICE, judge, markerFor } from "./ownership";
 import { forebears } from "./possess";
-import type { Site } from "./site";
+import { finding, type Site } from "./site";
 import { accountProblem, desireOf, formerHolders } from "./wishes";
 
 // What a create or an update would run into, found with reads alone.
-
-function finding(site: Site, severity: Finding["severity"], code: Finding["code"], message: string): Finding {
-  return { severity, code, namespace: site.name, message };
-}
 
 /** Only a warning, since previews often run as an identity that may not write. */
 async function needs(site: Site, right: Right, advice?: string): Promise<Finding[]> {

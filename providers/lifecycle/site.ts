@@ -1,4 +1,5 @@
 import type { Client } from "../connection/client";
+import type { Finding } from "../host/findings";
 import type { Run } from "../host/run";
 import { type Owner, ownerOf } from "../owner/identity";
 import { PLATFORMS } from "../platforms";
@@ -20,6 +21,10 @@ export interface Site {
 export function siteOf(run: Run, { __tenancy: meta, name, cluster }: Inputs, client = run.connectTo(cluster)): Site {
   const platform = PLATFORMS[meta.kind];
   return { run, client, platform, name, urn: meta.urn, owner: ownerOf(meta), subject: subjectOf(platform, name) };
+}
+
+export function finding(site: Site, severity: Finding["severity"], code: Finding["code"], message: string): Finding {
+  return { severity, code, namespace: site.name, message };
 }
 
 /** As in: delete project "payments-api". */

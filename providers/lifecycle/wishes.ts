@@ -6,7 +6,7 @@ import { templateKeys } from "../platforms/space";
 import { type Inputs, KINDS, LABELS_SUFFIX, typeToken } from "../state";
 import { isEmpty, own } from "../util/data";
 import { filterKeys, keysOf } from "./declared";
-import type { Site } from "./site";
+import { finding, type Site } from "./site";
 
 export interface Desire {
   desired: Keys;
@@ -19,7 +19,7 @@ export function yieldTo(site: Site, declared: Keys, template: Keys): Desire {
   const findings = FIELDS.flatMap((field) =>
     Object.keys(lost[field]).map((key): Finding => {
       const message = `${site.subject}: the account's space template sets the ${field.slice(0, -1)} "${key}", and its value wins. Remove the key here, or ask a cluster admin to change the template.`;
-      return { severity: "warning", code: "key-overridden", namespace: site.name, message };
+      return finding(site, "warning", "key-overridden", message);
     }),
   );
   return { desired: filterKeys(declared, (field, key) => own(template[field], key) === undefined), findings };
