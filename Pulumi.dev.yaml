@@ -8,22 +8,14 @@ config:
   tenancy:defaults:
     kind: project
     labels: { environment: dev }
-  tenancy:templates:
-    base:
-      manifests:
-        - apiVersion: v1
-          kind: ConfigMap
-          metadata: { name: welcome }
-          data: { contact: platform@example.com }
-  tenancy:tenants:
-    research:
-      kiosk: { members: [user:dev-a], spaceLimit: 5, templates: [base] }
   tenancy:namespaces:
     payments-api:
       tenant: payments
       profile: small
       displayName: Payments API
       description: Takes card payments
+      objects:
+        welcome: { apiVersion: v1, kind: ConfigMap, data: { contact: platform@example.com } }
     payments-${stack}:
       kind: namespace
       tenant: payments
@@ -32,10 +24,6 @@ config:
       names: { quota: compute }
       network: { egress: tenant, allowTo: [10.0.0.0/8] }
       onRemove: delete
-    research-lab:
-      kind: space
-      tenant: research
-      annotations: { example.com/contact: research@example.com }
     team-scratch:
       kind: space
       account: sandbox-team

@@ -4,6 +4,8 @@ export { SANDBOX_PASSPHRASE, SANDBOX_SALT, exportLines, sandboxEnv, shellQuote }
 export type { ApiReply, ApiRequest, Credential } from "./http";
 export type { CertificateFiles } from "./layout";
 export { type StartOptions, isSandboxRunning, startSandbox, stopSandbox } from "./lifecycle";
+export { placeLaunchers, pluginVersionOf } from "./plugin/launcher";
+export { obtainPlugin } from "./plugin/obtain";
 export { poll } from "./poll";
 export { sandboxRequest } from "./request";
 export { type Sandbox, openSandbox } from "./state";

@@ -12,7 +12,7 @@ import { Probes } from "./probes";
 import { isRunning, readProcesses, stopProcesses } from "./processes";
 import { SERVER_NAMES } from "./servers";
 import { type Sandbox, type State, describeSandbox, readState } from "./state";
-import { SANDBOX_TOOLS, type Toolchain, ensureTools, installPlugins } from "./toolchain";
+import { SANDBOX_TOOLS, type Toolchain, ensureTools } from "./toolchain";
 
 const HEALTH_TIMEOUT_MS = 15_000;
 const PORT_ATTEMPTS = 3;
@@ -45,7 +45,6 @@ async function start(
 ): Promise<State> {
   mkdirSync(layout.pulumiState(), { recursive: true });
   mkdirSync(layout.pulumiHome(), { recursive: true });
-  if (toolchain.paths["pulumi-kubernetes"]) await installPlugins(toolchain, layout.pulumiHome());
   const tokens = createCredentials(layout, earlier?.tokens);
 
   for (let attempt = 1; ; attempt++) {
@@ -72,7 +71,7 @@ export async function startSandbox(options: StartOptions): Promise<Sandbox> {
     const earlier = readState(layout);
     if (earlier && (await isHealthy(layout, earlier))) return describeSandbox(layout, earlier);
 
-    const toolchain = options.toolchain ?? (await ensureTools(SANDBOX_TOOLS, { onProgress }));
+    const toolchain = options.toolchain ?? (await ensureTools(SANDBOX_TOOLS, { onProgress, acceptOlder: true }));
     if (earlier) onProgress("The sandbox is not running: starting it again with its data");
     await stopProcesses(layout);
     return describeSandbox(layout, await start(layout, earlier, { toolchain, onProgress }));

@@ -1,5 +1,5 @@
-// Installs the sandbox's tools and those named as arguments, with progress, so that no test has to wait for one.
+// Installs the tests' tools and those named as arguments, with progress, so that no test has to wait for one.
 import { progress, runCommand } from "../dist/cli/output.js";
-import { SANDBOX_TOOLS, ensureTools } from "../dist/sandbox/toolchain/index.js";
+import { TEST_TOOLS, ensureTools } from "../dist/sandbox/toolchain/index.js";
 
-runCommand(() => ensureTools([...SANDBOX_TOOLS, ...process.argv.slice(2)], { onProgress: progress }));
+runCommand(() => ensureTools([...TEST_TOOLS, ...process.argv.slice(2)], { onProgress: progress }));

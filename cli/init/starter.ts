@@ -60,13 +60,14 @@ const DEV_STACK = `config:
       access:
         admin: ["user:dev-a"]
         view: ["user:dev-b"]
-    research:
-      kiosk: { members: ["user:dev-b"] }
 
   tenancy:namespaces:
-    shop-web: { tenant: shop, profile: small }
+    shop-web:
+      tenant: shop
+      profile: small
+      objects:
+        deployer: { apiVersion: v1, kind: ServiceAccount }
     shop-api: { kind: project, tenant: shop, displayName: Shop API }
-    research-lab: { kind: space, tenant: research }
 `;
 
 /** A project's files by their paths, but for its program. */

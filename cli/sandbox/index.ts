@@ -16,11 +16,11 @@ function commandLine(verb: string, dir: string): string {
   return `tenancy sandbox ${verb}${dir === DEFAULT_SANDBOX_DIR ? "" : ` --dir ${shellQuote(dir)}`}`;
 }
 
-async function up({ dir }: Options): Promise<void> {
-  const { startSandbox } = await import("../../sandbox/index.js");
-  const { installProjectPlugin } = await import("../../sandbox/toolchain/index.js");
-  const { server, toolchain, pulumiHome } = await startSandbox({ dir, onProgress: progress });
-  await installProjectPlugin(process.cwd(), { toolchain, pulumiHome, onProgress: progress });
+async function up({ dir, withPlugin }: Options & { withPlugin?: boolean }): Promise<void> {
+  const { obtainPlugin, placeLaunchers, pluginVersionOf, startSandbox } = await import("../../sandbox/index.js");
+  const { server, pulumiHome } = await startSandbox({ dir, onProgress: progress });
+  await placeLaunchers(process.cwd(), pulumiHome);
+  if (withPlugin) await obtainPlugin(pulumiHome, pluginVersionOf(process.cwd()), { onProgress: progress });
   progress(`The sandbox is ready at ${server}`);
   progress(`  Use it:   eval "$(npx ${commandLine("env", dir)})"`);
   progress(`  Stop it:  npx ${commandLine("down", dir)}`);
@@ -55,7 +55,9 @@ export function registerSandbox(program: Command): void {
     "up",
     "install missing tools, start the cluster in the background and return when it is ready",
     "tenancy sandbox up --dir ../second-cluster",
-  ).action(up);
+  )
+    .option("--with-plugin", "install Pulumi's Kubernetes plugin now, and not when a stack first needs it")
+    .action(up);
   subcommand(
     "env",
     "print the shell exports that point kubectl and Pulumi at the sandbox",

@@ -1,7 +1,7 @@
 // `npm start`: the checkout's dev stack, on a sandbox.
 import execa from "execa";
 import { TenancyError } from "../../providers";
-import { type Sandbox, sandboxEnv, startSandbox } from "../../sandbox";
+import { type Sandbox, placeLaunchers, sandboxEnv, startSandbox } from "../../sandbox";
 import { print, progress, runCommand } from "../output";
 import { DEFAULT_SANDBOX_DIR } from "../sandbox";
 import { seed } from "./seed";
@@ -28,6 +28,7 @@ async function pulumi(sandbox: Sandbox, ...args: string[]): Promise<void> {
 
 runCommand(async () => {
   const sandbox = await startSandbox({ dir: DEFAULT_SANDBOX_DIR, onProgress: progress });
+  await placeLaunchers(process.cwd(), sandbox.pulumiHome);
   progress(`The sandbox is ready at ${sandbox.server}`);
   await seed(sandbox, progress);
   await pulumi(sandbox, "stack", "select", "--create", "dev", "--non-interactive");

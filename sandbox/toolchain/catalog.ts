@@ -41,6 +41,7 @@ export const CATALOG: Readonly<Record<ToolName, Tool>> = {
     programs: PULUMI_PROGRAMS,
     role: "command",
     routes: [pulumiInstaller(VERSIONS.pulumi), pulumiBuild],
+    older: "pulumi-oldest",
     remedy: `Install Pulumi (https://www.pulumi.com/docs/install/), or Go ${VERSIONS.go} or later to build it`,
   },
   "pulumi-kubernetes": {

@@ -1,9 +1,11 @@
 import path from "node:path";
-import { cacheEntry, cacheRoot } from "./cache";
+import { TenancyError } from "../../providers/core/errors";
+import { cacheEntry, cacheRoot, type CacheEntry } from "./cache";
 import { CATALOG } from "./catalog";
+import { describeFailures, type Failure } from "./failures";
 import { install } from "./install";
 import { findComplete, pathDirs } from "./search";
-import type { EnsureOptions, Toolchain, ToolName } from "./types";
+import type { EnsureOptions, Route, Toolchain, ToolName } from "./types";
 
 interface Located {
   file: string;
@@ -31,10 +33,34 @@ async function ensureTool(name: ToolName, options: EnsureOptions): Promise<Locat
   const own = tool.role === "pinned" ? undefined : findComplete(tool.programs, userDirs);
   if (own !== undefined) return { file: own };
 
-  const entry = cacheEntry(root, name, tool.version);
-  if (!findComplete(tool.programs, [entry.bin])) {
-    const need = async (other: ToolName): Promise<string> => (await ensureTool(other, options)).file;
-    await install({ name, tool, entry, env, report, need });
+  const sources = sourcesOf(name, options.acceptOlder).map((source) => {
+    const provided = CATALOG[source.name];
+    return { ...source, tool: provided, entry: cacheEntry(root, source.name, provided.version) };
+  });
+  const locate = ({ bin }: CacheEntry): Located => ({
+    file: path.join(bin, tool.programs[0]),
+    binDir: tool.role === "command" ? bin : undefined,
+  });
+  const cached = sources.find(({ entry }) => findComplete(tool.programs, [entry.bin]));
+  if (cached) return locate(cached.entry);
+
+  const need = async (other: ToolName): Promise<string> => (await ensureTool(other, options)).file;
+  const tried: Failure[] = [];
+  for (const source of sources) {
+    const failures = await install({ ...source, env, report, need });
+    if (failures === undefined) return locate(source.entry);
+    tried.push(...failures);
   }
-  return { file: path.join(entry.bin, tool.programs[0]), binDir: tool.role === "command" ? entry.bin : undefined };
+  throw new TenancyError(describeFailures(name, tool, tried));
+}
+
+/** Where a tool may come from, in order. Its older version comes after the downloads, and before the slow routes. */
+function sourcesOf(name: ToolName, acceptOlder = false): { name: ToolName; routes: readonly Route[] }[] {
+  const { routes, older } = CATALOG[name];
+  if (!acceptOlder || older === undefined) return [{ name, routes }];
+  return [
+    { name, routes: routes.filter(({ slow }) => !slow) },
+    { name: older, routes: CATALOG[older].routes },
+    { name, routes: routes.filter(({ slow }) => slow) },
+  ];
 }

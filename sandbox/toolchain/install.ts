@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import path from "node:path";
 import { TenancyError, messageOf } from "../../providers/core/errors";
 import { clearEntry, fillEntry, removeTree, type CacheEntry } from "./cache";
-import { describeFailures, type Failure } from "./failures";
+import type { Failure } from "./failures";
 import { withLock } from "./lock";
 import { formatDuration, withHeartbeat, type Report } from "./progress";
 import { findComplete, findProgram } from "./search";
@@ -11,19 +11,23 @@ import type { Route, Tool, ToolName, Workspace } from "./types";
 export interface Installation extends Pick<Workspace, "env" | "need"> {
   name: ToolName;
   tool: Tool;
+  routes: readonly Route[];
   entry: CacheEntry;
   report: Report;
 }
 
-/** Fills a tool's cache entry by the first route that works, unless another process does so first. */
-export async function install(job: Installation): Promise<void> {
+/**
+ * Fills a tool's cache entry by the first route that works, unless another process does so first.
+ * Returns undefined once the entry is filled, and otherwise why each route failed.
+ */
+export async function install(job: Installation): Promise<Failure[] | undefined> {
   const { name, tool, entry, report } = job;
   try {
     await mkdir(entry.attempts, { recursive: true });
-    await withLock(entry.attempts, name, report, async () => {
-      if (findComplete(tool.programs, [entry.bin])) return;
+    return await withLock(entry.attempts, name, report, async () => {
+      if (findComplete(tool.programs, [entry.bin])) return undefined;
       await clearEntry(entry);
-      await tryRoutes(job);
+      return tryRoutes(job);
     });
   } catch (error) {
     if (error instanceof TenancyError) throw error;
@@ -33,11 +37,11 @@ export async function install(job: Installation): Promise<void> {
   }
 }
 
-async function tryRoutes(job: Installation): Promise<void> {
-  const { name, tool, entry, env, report } = job;
+async function tryRoutes(job: Installation): Promise<Failure[] | undefined> {
+  const { name, tool, routes, entry, env, report } = job;
   const title = `${name} ${tool.version}`;
   const failures: Failure[] = [];
-  for (const route of tool.routes) {
+  for (const route of routes) {
     const obstacle = route.obstacle?.(env);
     if (obstacle !== undefined) {
       failures.push({ source: route.source, reason: obstacle });
@@ -48,13 +52,13 @@ async function tryRoutes(job: Installation): Promise<void> {
       const step = `Installing ${title} from ${route.source}`;
       await withHeartbeat(step, report, () => fillEntry(entry, (dir) => takeRoute(route, dir, job)));
       report(`Installed ${title} in ${formatDuration(Date.now() - start)}`);
-      return;
+      return undefined;
     } catch (error) {
       failures.push({ source: route.source, reason: messageOf(error) });
       report(`That did not work: ${messageOf(error).replace(/\n.*/s, "")}`);
     }
   }
-  throw new TenancyError(describeFailures(name, tool, failures));
+  return failures;
 }
 
 async function takeRoute(route: Route, dir: string, { tool, env, need }: Installation): Promise<void> {

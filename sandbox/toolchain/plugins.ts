@@ -12,12 +12,17 @@ export function kubernetesPluginDir(pulumiHome: string, version: string = VERSIO
   return path.join(pulumiHome, "plugins", `resource-kubernetes-v${version}`);
 }
 
-/** Links the toolchain's Kubernetes plugin into a PULUMI_HOME, unless Pulumi has installed its own copy there. */
+/** Links the toolchain's Kubernetes plugin into a PULUMI_HOME. */
 export async function installPlugins(toolchain: Toolchain, pulumiHome: string, asVersion?: string): Promise<void> {
   const plugin = toolchain.paths["pulumi-kubernetes"];
   if (plugin === undefined) {
     throw new TenancyError('The toolchain has no Kubernetes plugin. Pass "pulumi-kubernetes" to ensureTools first.');
   }
+  await linkPlugin(plugin, pulumiHome, asVersion);
+}
+
+/** Makes a program the Kubernetes plugin of a PULUMI_HOME, unless Pulumi has installed its own copy there. */
+export async function linkPlugin(plugin: string, pulumiHome: string, asVersion?: string): Promise<void> {
   const dir = kubernetesPluginDir(pulumiHome, asVersion);
   const file = path.join(dir, KUBERNETES_PLUGIN);
   const unfinishedMarker = `${dir}.partial`;

@@ -27,6 +27,11 @@ export interface EnsureOptions {
    * @default process.env
    */
   env?: NodeJS.ProcessEnv;
+  /**
+   * Whether a tool's older, packaged version may serve where the tool itself would have to be built.
+   * @default false
+   */
+  acceptOlder?: boolean;
 }
 
 /** What a route works with. Its folders are new and empty. */
@@ -46,6 +51,8 @@ export interface Workspace {
 export interface Route {
   /** Completes "Installing etcd from ...". */
   source: string;
+  /** It compiles the whole tool, which takes many minutes. */
+  slow?: boolean;
   /** Why the route cannot be taken on this machine, if that is known without trying. */
   obstacle?: (env: NodeJS.ProcessEnv) => string | undefined;
   install: (workspace: Workspace) => Promise<void>;
@@ -62,6 +69,8 @@ export interface Tool {
    */
   role: "command" | "plugin" | "pinned";
   routes: readonly Route[];
+  /** The same programs in an older version, for `acceptOlder`. */
+  older?: ToolName;
   /** What to do when every route has failed. */
   remedy: string;
 }

@@ -22,6 +22,7 @@ const SOURCE = "Go modules, a build of 5 to 15 minutes";
 
 export const pulumiBuild: Route = {
   source: SOURCE,
+  slow: true,
   obstacle: missingGo,
   async install(workspace) {
     await goBuild(CLI, workspace);
@@ -31,6 +32,7 @@ export const pulumiBuild: Route = {
 
 export const kubernetesPluginBuild: Route = {
   source: SOURCE,
+  slow: true,
   obstacle: missingGo,
   async install(workspace) {
     await goBuild(KUBERNETES_PLUGIN_RECIPE, workspace);

@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import execa from "execa";
 import { isSandboxRunning } from "../../../sandbox";
-import { SANDBOX_TOOLS, ensureTools } from "../../../sandbox/toolchain";
+import { TEST_TOOLS, ensureTools } from "../../../sandbox/toolchain";
 import { TENANCY_BIN, scratchFolder } from "../../support/scratch";
 
 /** Starts the sandbox that all test files share, unless TENANCY_TEST_SANDBOX names one that runs. */
 export default async function setup(): Promise<void> {
-  await ensureTools(SANDBOX_TOOLS, { onProgress: console.error });
+  // With the current Pulumi in the cache, the sandbox takes that and not the older one.
+  await ensureTools(TEST_TOOLS, { onProgress: console.error });
   const scratch = scratchFolder();
   process.env.TENANCY_TEST_SCRATCH = scratch;
 

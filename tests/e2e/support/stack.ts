@@ -3,7 +3,7 @@ import { delimiter, dirname, join } from "node:path";
 import execa, { type ExecaChildProcess } from "execa";
 import { stringify } from "yaml";
 import { SANDBOX_CONTEXT, SANDBOX_PASSPHRASE, SANDBOX_SALT } from "../../../sandbox";
-import { installPlugins } from "../../../sandbox/toolchain";
+import { ensureTools, installPlugins } from "../../../sandbox/toolchain";
 import type { Caller, TestCluster } from "../../support/cluster";
 import { CHECKOUT, type FileContent, scratchFolder, unique, writeFiles } from "../../support/scratch";
 import { type Outcome, type Run, expectOutcome, finish, kindOf, nameOf } from "./run";
@@ -92,7 +92,7 @@ export class TestStack {
     for (const dir of [stack.home, stack.backend, stack.serviceAccountDir]) mkdirSync(dir);
     stack.linkPackages();
     if (options.ownSdk) stack.copySdk();
-    await installPlugins(sharedCluster().sandbox.toolchain, join(stack.home, ".pulumi"));
+    await installPlugins(await ensureTools(["pulumi-kubernetes"]), join(stack.home, ".pulumi"));
     if (options.init ?? true) stack.initState();
     stack.write({
       "Pulumi.yaml": { name: stack.project, runtime: { name: "nodejs", options: { typescript: false } } },
