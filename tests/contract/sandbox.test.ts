@@ -2,7 +2,10 @@ import { chmodSync, existsSync, readFileSync, readdirSync, statSync } from "node
 import { delimiter, dirname, join } from "node:path";
 import execa from "execa";
 import { type Sandbox, USER_NAMES, openSandbox, startSandbox, stopSandbox } from "../../sandbox";
+import { onDemandHome } from "../../sandbox/plugin/obtain";
+import { ensureTools } from "../../sandbox/toolchain";
 import { cacheRoot } from "../../sandbox/toolchain/cache";
+import { kubernetesPluginDir } from "../../sandbox/toolchain/plugins";
 import { TestCluster, clusterTools, eventually } from "../support/cluster";
 import { TENANCY_BIN, removeFolder, scratchFolder, writeFiles } from "../support/scratch";
 import { story } from "../support/story";
@@ -100,6 +103,14 @@ describe("a sandbox's life, through the command", () => {
     const before = await processesIn(dir);
     expect(await tenancy("up")).toMatchObject({ exitCode: 0, stderr: expect.not.stringContaining("Starting") });
     expect(await processesIn(dir)).toEqual(before);
+  });
+
+  step("up has the Kubernetes plugin in place only when it is asked to", async () => {
+    const plugin = kubernetesPluginDir(onDemandHome(sandbox.pulumiHome));
+    expect(existsSync(plugin)).toBe(false);
+    await ensureTools(["pulumi-kubernetes"]);
+    expect(await tenancy("up", "--with-plugin")).toMatchObject({ exitCode: 0 });
+    expect(existsSync(join(plugin, "pulumi-resource-kubernetes"))).toBe(true);
   });
 
   step("up brings it back with its data, at its address, after a server has died", async () => {

@@ -1,7 +1,7 @@
 // These tests install from the npm registry.
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, posix } from "node:path";
 import execa from "execa";
 import { openSandbox, stopSandbox } from "../../sandbox";
 import { ensureTools, installPlugins } from "../../sandbox/toolchain";
@@ -17,6 +17,8 @@ import {
   writeFiles,
 } from "../e2e/support";
 import { commitCopyOfCheckout } from "../support/checkout";
+import { linksIn } from "../support/markdown";
+import { PACKAGED_TOOLS, PATH_WITHOUT_PULUMI, ToolCache } from "../support/tool-cache";
 
 jest.setTimeout(900_000);
 
@@ -26,20 +28,25 @@ let tarball: string;
 let packed: string[];
 
 /** A user's shell. It has this machine's way to the npm registry, and no way to a cluster or to Pulumi's downloads. */
-function shellIn(cwd: string, node = process.execPath): (script: string) => Promise<string> {
+function shellIn(
+  cwd: string,
+  node = process.execPath,
+  tools = cacheRoot(process.env),
+): (script: string) => Promise<string> {
   const inherited = Object.entries(process.env).filter(([name]) =>
     /^(npm_config_registry|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(https?|no)_proxy)$/i.test(name),
   );
   const env = {
     ...Object.fromEntries(inherited),
-    PATH: [dirname(node), process.env.PATH].join(delimiter),
+    PATH: [dirname(node), PATH_WITHOUT_PULUMI].join(delimiter),
     HOME: join(root, "home"),
     // Pulumi takes the home folder from the user database, and not from HOME.
     PULUMI_HOME: join(root, "home", ".pulumi"),
     npm_config_userconfig: process.env.npm_config_userconfig ?? join(homedir(), ".npmrc"),
     npm_config_cache: process.env.npm_config_cache ?? join(homedir(), ".npm"),
-    TENANCY_TOOLS_DIR: cacheRoot(process.env),
+    TENANCY_TOOLS_DIR: tools,
     TENANCY_SERVICE_ACCOUNT_DIR: join(root, "service-account"),
+    TENANCY_PULUMI_INSTALLER_URL: `${sharedCluster().sandbox.server}/no-installer`,
     TENANCY_PULUMI_PLUGIN_URL: `${sharedCluster().sandbox.server}/no-plugins`,
     PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
   };
@@ -56,11 +63,34 @@ beforeAll(async () => {
   packed = files.map(({ path }: any) => path);
 });
 
-test("types, the schema, the pipelines and the examples ship, and tests and sources do not", () => {
+test("types, the manual, the schema, the pipelines and the examples ship, and tests and sources do not", () => {
   expect(packed).toEqual(expect.arrayContaining(["dist/components/index.d.ts", "dist/cli/main.js", "LICENSE"]));
   const tops = new Set(packed.map((file) => file.split("/")[0]).filter((top) => top !== "README.md"));
-  expect([...tops].sort()).toEqual(["LICENSE", "dist", "examples", "package.json", "pipelines", "schema"]);
+  expect([...tops].sort()).toEqual([
+    "CONTRIBUTING.md",
+    "LICENSE",
+    "dist",
+    "docs",
+    "examples",
+    "package.json",
+    "pipelines",
+    "schema",
+  ]);
   expect(packed.filter((file) => /tests?\/|\.test\.|(?<!\.d)\.ts$|tsbuildinfo|^dist\/index/.test(file))).toEqual([]);
+});
+
+test("every relative link of every shipped page leads to a shipped file or folder", async () => {
+  const pages = packed.filter((file) => file.endsWith(".md"));
+  expect(pages).toEqual(expect.arrayContaining(["README.md", "docs/installing.md"]));
+  const dead: string[] = [];
+  for (const page of pages) {
+    const { stdout: text } = await execa("tar", ["-xzOf", tarball, `package/${page}`]);
+    for (const link of (await linksIn(text)).filter((url) => !/^(\w+:|#)/.test(url))) {
+      const target = posix.join(posix.dirname(page), decodeURI(link).replace(/\/?(#.*)?$/, ""));
+      if (!packed.some((file) => `${file}/`.startsWith(`${target}/`))) dead.push(`${page}: ${link}`);
+    }
+  }
+  expect(dead).toEqual([]);
 });
 
 test("Pulumi's packages are peers", () => {
@@ -87,7 +117,7 @@ test("plain pulumi up works after a plain npm ci, with a user's own Pulumi and c
   await shellIn(root)("git clone repository plain && cd plain && npm ci");
   writeFiles(clone, { "Pulumi.mine.yaml": { config: { "tenancy:namespaces": { [name]: { quota: { pods: 1 } } } } } });
   writeFiles(root, { "home/.kube/config": cluster.kubeconfig("admin") });
-  await installPlugins(cluster.sandbox.toolchain, join(root, "home", ".pulumi"));
+  await installPlugins(await ensureTools(["pulumi-kubernetes"]), join(root, "home", ".pulumi"));
 
   await shellIn(clone)(`export PATH='${dirname(cluster.sandbox.toolchain.paths.pulumi!)}':$PATH
     export PULUMI_CONFIG_PASSPHRASE=mine PULUMI_SKIP_UPDATE_CHECK=true
@@ -119,20 +149,31 @@ export const wrong = () => new Space("wrong", { account: "research" });\n`,
   },
 };
 
+const KIOSK_STACK = {
+  config: {
+    "tenancy:cluster": { context: "tenancy-sandbox" },
+    "tenancy:tenants": { research: { kiosk: { members: ["user:dev-b"] } } },
+    "tenancy:namespaces": { "research-lab": { kind: "space", tenant: "research" } },
+  },
+};
+
 describe.each([
-  ["npm pack", "this Node.js"],
-  ["a git URL", "this Node.js"],
-  ["npm pack", "the newest LTS"],
-  ["a git URL", "the newest LTS"],
-])("installed from %s, on %s", (source, runtime) => {
+  ["npm pack", "this Node.js", "the packaged Pulumi"],
+  ["a git URL", "this Node.js", "the current Pulumi"],
+  ["npm pack", "the newest LTS", "the current Pulumi"],
+  ["a git URL", "the newest LTS", "the packaged Pulumi"],
+])("installed from %s, on %s and %s", (source, runtime, engine) => {
   const dir = scratchFolder();
+  const tools = new ToolCache();
   const USE_SANDBOX = 'eval "$(npx tenancy sandbox env)"';
   let shell: (script: string) => Promise<string>;
   let cluster: TestCluster;
 
   beforeAll(async () => {
     const isLts = runtime === "the newest LTS";
-    shell = shellIn(dir, isLts ? (await ensureTools(["node-lts"])).paths["node-lts"] : undefined);
+    await tools.add(...PACKAGED_TOOLS);
+    if (engine === "the current Pulumi") await tools.add("pulumi");
+    shell = shellIn(dir, isLts ? (await ensureTools(["node-lts"])).paths["node-lts"] : undefined, tools.dir);
     const from = source === "npm pack" ? tarball : `git+file://${repository}`;
     await shell(
       `npm init -y && echo allow-git=root >>.npmrc && npm install '${from}' ${isLts ? "@pulumi/pulumi@latest" : ""}`,
@@ -144,20 +185,38 @@ describe.each([
   const step = story();
 
   step("init, sandbox up and pulumi up make the starter's namespaces", async () => {
+    const before = tools.contents();
     const output = await shell(`npx tenancy init; npx tenancy sandbox up; ${USE_SANDBOX}
       pulumi stack init dev; pulumi up --yes; npx tenancy check`);
     cluster = new TestCluster(openSandbox(join(dir, ".sandbox")));
     expect(output).not.toMatch(STACK_TRACE);
     expect(await cluster.names("dev-a", "/apis/project.openshift.io/v1/projects")).toEqual(["shop-api", "shop-web"]);
     expect(await cluster.names("admin", "/api/v1/namespaces/shop-web/resourcequotas")).toEqual(["tenancy"]);
-    expect((await cluster.namespace("research-lab")).metadata.labels["kiosk.sh/account"]).toBe("research");
+    expect(await cluster.names("admin", "/api/v1/namespaces/shop-web/serviceaccounts")).toContain("deployer");
+    expect(tools.contents()).toEqual(before);
   });
 
-  step("init writes the teams layout from the installed package", async () => {
-    const output = await shell(
-      "mkdir platform && cd platform && npx tenancy init --layout teams && npx tenancy validate --all-stacks",
-    );
+  step("the teams layout deploys the teams' files with their objects", async () => {
+    const before = tools.contents();
+    // Both layouts name their project "tenancy", so this one needs a backend of its own.
+    const output = await shell(`${USE_SANDBOX}; mkdir platform teams-state
+      export PULUMI_BACKEND_URL="file://$PWD/teams-state"; cd platform
+      npx tenancy init --layout teams; npx tenancy validate --all-stacks
+      pulumi stack init dev; pulumi up --yes; npx tenancy status`);
     expect(output).toMatch(/created +CODEOWNERS.*"dev" is valid.*"prod" is valid.*"staging" is valid/s);
+    expect(output).toContain("Stack dev is as declared: 4 namespaces.");
+    const read = (path: string) => cluster.ok("admin", "GET", path);
+    expect((await read("/api/v1/namespaces/shop-web-dev/configmaps/contacts")).data).toHaveProperty("on-call");
+    expect((await read("/api/v1/namespaces/data-jobs-dev/configmaps/environment")).data.stack).toBe("dev");
+    await read("/apis/rbac.authorization.k8s.io/v1/namespaces/shop-lab/roles/deployer");
+    expect(tools.contents()).toEqual(before);
+  });
+
+  step("a stack with a kiosk Account gets the plugin, in whatever version npm chose", async () => {
+    await tools.add("pulumi-kubernetes");
+    writeFiles(dir, { "Pulumi.kiosk.yaml": KIOSK_STACK });
+    await shell(`${USE_SANDBOX}; pulumi stack init kiosk; pulumi up --yes --skip-preview`);
+    expect((await cluster.namespace("research-lab")).metadata.labels["kiosk.sh/account"]).toBe("research");
   });
 
   for (const [language, files] of Object.entries(PROGRAMS)) {

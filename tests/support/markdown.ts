@@ -14,3 +14,9 @@ export async function liveMarkup(markdown: string): Promise<string[]> {
   walk(await parsers.markdown.parse(markdown, {} as any));
   return found;
 }
+
+/** Where a page's links, images and link definitions lead. */
+export async function linksIn(markdown: string): Promise<string[]> {
+  const urlsOf = (node: any): string[] => [node.url ?? [], ...(node.children ?? []).map(urlsOf)].flat();
+  return urlsOf(await parsers.markdown.parse(markdown, {} as any));
+}

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { installPlugins, installProjectPlugin } from "../../sandbox/toolchain";
+import execa from "execa";
+import { ensureTools, installPlugins } from "../../sandbox/toolchain";
+import { CHECKOUT } from "../support/scratch";
 import { CONDA, GO, Machine } from "./toolchain-machine";
 
 const PROGRAMS = ["pulumi", "pulumi-language-nodejs", "pulumi-resource-pulumi-nodejs"];
@@ -60,6 +62,50 @@ describe("pulumi", () => {
   });
 });
 
+describe("a sandbox's pulumi", () => {
+  const ensure = async () => (await ensureTools(["pulumi"], { env: machine.env, acceptOlder: true })).paths.pulumi;
+  const builds = () => machine.calls().filter((call) => call.startsWith("go build"));
+
+  beforeEach(() => {
+    machine.program("micromamba", CONDA);
+    machine.program("go", GO);
+  });
+
+  test("is the current one where the installer works", async () => {
+    machine.site.set("/install.sh", INSTALLER);
+    expect(await ensure()).toContain("pulumi-3.279.0");
+  });
+
+  test("is otherwise the packaged one, with only the language host built, and is not sought again", async () => {
+    const { paths, binDirs } = await ensureTools(["pulumi"], { env: machine.env, acceptOlder: true });
+    expect(paths.pulumi).toContain("pulumi-oldest-3.125.0");
+    expect(binDirs).toEqual([path.dirname(paths.pulumi!)]);
+    expect(builds()).toEqual([expect.stringMatching(/pulumi-language-nodejs$/)]);
+    machine.site.set("/install.sh", INSTALLER);
+    expect(await ensure()).toBe(paths.pulumi);
+  });
+
+  test("is the current one again once the tests have built that", async () => {
+    await ensure();
+    const { pulumi } = (await machine.ensure("pulumi")).paths;
+    expect(pulumi).toContain("pulumi-3.279.0");
+    expect(await ensure()).toBe(pulumi);
+  });
+
+  test("is built where there is no package", async () => {
+    machine.program("micromamba", "exit 1");
+    expect(await ensure()).toContain("pulumi-3.279.0");
+    expect(builds()[0]).toContain("version.Version=v3.279.0");
+  });
+
+  test("lists the package among all that was tried", async () => {
+    fs.rmSync(path.join(machine.bin, "go"));
+    await expect(ensure()).rejects.toThrow(
+      /installer: .*404.*conda-forge with micromamba.*a build of.*Install Pulumi/s,
+    );
+  });
+});
+
 describe("the Kubernetes plugin", () => {
   test("is installed by Pulumi, in a home of its own, and stays off PATH", async () => {
     const body = `mkdir -p "$PULUMI_HOME/${PLUGIN_DIR}"; cp "$0" "$PULUMI_HOME/${PLUGIN}"`;
@@ -116,30 +162,49 @@ describe("installPlugins", () => {
   });
 });
 
-describe("a project's own version of the plugin", () => {
-  const NEWER = "plugins/resource-kubernetes-v4.34.2";
+describe("the plugin's launcher", () => {
+  // The launcher runs a compiled file.
+  const { placeLaunchers } = require(path.join(CHECKOUT, "dist", "sandbox", "plugin", "launcher"));
+  const downloads = () => machine.calls().filter((call) => call.includes("plugin install"));
+  const DOWNLOAD = `dir="$PULUMI_HOME/plugins/resource-kubernetes-v$5"; mkdir -p "$dir"
+    echo "#!/bin/sh\necho downloaded $5 \\$1" > "$dir/pulumi-resource-kubernetes"; chmod +x "$dir"/*`;
 
-  /** Returns the plugin that the project's version leads to. */
-  async function install(pulumi: string): Promise<string> {
+  /** Sets up a project, and returns a function that starts its plugin as Pulumi does, in a shell with no settings. */
+  async function project(version: string, pulumi: string) {
     const sdk = path.join(machine.dir, "node_modules", "@pulumi", "kubernetes");
     fs.mkdirSync(sdk, { recursive: true });
-    fs.writeFileSync(path.join(sdk, "package.json"), '{ "version": "4.34.2" }');
-    const paths = { pulumi: machine.program("pulumi", pulumi), "pulumi-kubernetes": machine.program("pinned") };
-    const onProgress = (line: string) => machine.progress.push(line);
-    const toolchain = { paths, binDirs: [] };
-    await installProjectPlugin(machine.dir, { toolchain, pulumiHome: machine.home, env: machine.env, onProgress });
-    return path.basename(fs.realpathSync(path.join(machine.home, NEWER, "pulumi-resource-kubernetes")));
+    fs.writeFileSync(path.join(sdk, "package.json"), JSON.stringify({ version }));
+    for (const name of PROGRAMS) machine.program(name, pulumi);
+    const pulumiHome = path.join(machine.dir, "it's Pulumi's");
+    await placeLaunchers(machine.dir, pulumiHome, machine.env);
+    const file = path.join(pulumiHome, PLUGIN.replace("4.25.0", version));
+    const env = { PATH: machine.bin, CALLS: machine.env.CALLS, HOME: machine.dir };
+    return () => execa(file, ["argument"], { env, extendEnv: false, reject: false });
   }
 
-  test("is downloaded, once", async () => {
-    const download = `mkdir -p ${NEWER}; cp "$0" ${NEWER}/pulumi-resource-kubernetes`;
-    await install(download);
-    expect(await install(download)).toBe("pulumi-resource-kubernetes");
-    expect(machine.calls()).toEqual([expect.stringContaining("plugin install resource kubernetes 4.34.2")]);
+  test.each(["4.25.0", "4.34.2"])("installs %s at its first start, and not before or again", async (version) => {
+    const start = await project(version, DOWNLOAD);
+    expect(machine.calls()).toEqual([]);
+    const stdout = `downloaded ${version} argument`;
+    expect(await start()).toMatchObject({ stdout, stderr: expect.stringContaining("Installing") });
+    expect(await start()).toMatchObject({ stdout, stderr: "" });
+    expect(downloads()).toEqual([expect.stringContaining(`${version} --exact --server ${machine.url}/plugins`)]);
+    expect(fs.existsSync(machine.cache)).toBe(version === "4.25.0");
   });
 
-  test("is stood in for by the pinned one when it cannot be downloaded, and the user is told", async () => {
-    expect(await install("exit 1")).toBe("pinned");
-    expect(machine.progress.at(-1)).toMatch(/4\.34\.2 could not be downloaded, so .* 4\.25\.0/);
+  test("takes the pinned version for one that cannot be downloaded, and says so once", async () => {
+    const start = await project("4.34.2", `[ "$5" = 4.25.0 ]; ${DOWNLOAD}`);
+    const stdout = "downloaded 4.25.0 argument";
+    const stderr = expect.stringMatching(/4\.34\.2 could not be downloaded, so .* 4\.25\.0/);
+    expect(await start()).toMatchObject({ stdout, stderr });
+    expect(await start()).toMatchObject({ stdout, stderr: "" });
+  });
+
+  test("fails with the remedy when the plugin cannot be had, and tries again the next time", async () => {
+    const start = await project("4.25.0", "exit 1");
+    const stderr = expect.stringMatching(/needs Pulumi's Kubernetes plugin.*Set TENANCY_PULUMI_PLUGIN_URL/s);
+    expect(await start()).toMatchObject({ exitCode: 1, stdout: "", stderr });
+    machine.program("pulumi", DOWNLOAD);
+    expect((await start()).stdout).toBe("downloaded 4.25.0 argument");
   });
 });
