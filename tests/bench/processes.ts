@@ -16,8 +16,6 @@ export type Role = keyof typeof ROLE_PATTERNS | "other";
 export interface Usage {
   /** The most that all the processes held at one time. */
   peakBytes: number;
-  /** The most that one provider process held. */
-  providerBytes: number;
   /** Sampled, so it misses a process's last moments, and short processes altogether. */
   cpuSeconds: Partial<Record<Role, number>>;
 }
@@ -50,7 +48,7 @@ export function watchProcesses(root: number): () => Usage | undefined {
   if (!existsSync("/proc/self/status")) return () => undefined;
   const parents = new Map<number, number>();
   const seen = new Map<number, { role: Role; cpuSeconds: number }>();
-  const usage: Usage = { peakBytes: 0, providerBytes: 0, cpuSeconds: {} };
+  const usage: Usage = { peakBytes: 0, cpuSeconds: {} };
   const isOurs = (pid: number): boolean => pid === root || (parents.has(pid) && isOurs(parents.get(pid)!));
 
   const timer = setInterval(() => {
@@ -60,10 +58,8 @@ export function watchProcesses(root: number): () => Usage | undefined {
     for (const pid of pids.filter(isOurs)) {
       const [commandLine, status, { cpuSeconds }] = [read(pid, "cmdline"), read(pid, "status"), statOf(pid)];
       if (commandLine === "" || Number.isNaN(cpuSeconds)) continue;
-      const role = roleOf(commandLine);
-      seen.set(pid, { role, cpuSeconds });
+      seen.set(pid, { role: roleOf(commandLine), cpuSeconds });
       held += bytesOf(status, "VmRSS");
-      if (role === "provider") usage.providerBytes = Math.max(usage.providerBytes, bytesOf(status, "VmHWM"));
     }
     usage.peakBytes = Math.max(usage.peakBytes, held);
   }, SAMPLE_MS);

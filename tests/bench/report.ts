@@ -1,5 +1,5 @@
 import type { Role } from "./processes";
-import { CONTENDERS, type Figure, type Row, type Sizes, TASKS } from "./results";
+import { CONTENDERS, type Figure, LOADS, type Row, type Sizes, STEPS } from "./results";
 import { count, figureOf, findRow, median, megabytes, seconds } from "./results";
 import { judgeTargets } from "./targets";
 
@@ -31,28 +31,30 @@ function recordOf(row: Row, ours: Row | undefined): Record<string, string> {
   const times = row.samples.map((sample) => sample.seconds);
   const base = figureOf(ours, "seconds");
   return {
+    command: STEPS[row.step],
     contender: CONTENDERS[row.contender],
     rounds: String(times.length),
     median: show("seconds", seconds),
     range: times.length > 1 ? `${Math.min(...times).toFixed(1)}–${Math.max(...times).toFixed(1)}` : "",
-    ratio: base === undefined ? "" : show("seconds", (value) => (value / base).toFixed(2)),
+    ratio: base === undefined || row === ours ? "" : show("seconds", (value) => (value / base).toFixed(2)),
     requests: show("requests", count),
-    connections: show("connections", count),
     state: show("stateBytes", (bytes) => (bytes < 1e5 ? `${(bytes / 1e3).toFixed(1)} kB` : megabytes(bytes))),
     memory: show("peakBytes", (bytes) => `${count(bytes / 1e6)} MB`),
-    provider: show("providerBytes", (bytes) => (bytes === 0 ? "" : `${count(bytes / 1e6)} MB`)),
     "CPU s": cpuOf(row),
   };
 }
 
-/** The targets, then a table for each task and size, in Markdown. */
+/** The targets, then a table for each load and size, in Markdown. */
 export function renderReport(rows: readonly Row[], sizes: Sizes): string {
-  const headingOf = ({ task, size }: Row): string => TASKS[task].replace("N", count(size));
-  const tasks = Object.keys(TASKS);
-  const sorted = [...rows].sort((a, b) => tasks.indexOf(a.task) - tasks.indexOf(b.task) || a.size - b.size);
+  const headingOf = ({ load, size }: Row): string => LOADS[load].replace("N", count(size));
+  const [loads, steps] = [Object.keys(LOADS), Object.keys(STEPS)];
+  const sorted = [...rows].sort(
+    (a, b) =>
+      loads.indexOf(a.load) - loads.indexOf(b.load) || a.size - b.size || steps.indexOf(a.step) - steps.indexOf(b.step),
+  );
   const sections = [...new Set(sorted.map(headingOf))].map((heading) => {
     const group = sorted.filter((row) => headingOf(row) === heading);
-    const records = group.map((row) => recordOf(row, findRow(rows, row.task, row.size, "ours")));
+    const records = group.map((row) => recordOf(row, findRow(rows, { ...row, contender: "ours" })));
     return `### ${heading}\n\n${table(records)}`;
   });
   const targets = table(judgeTargets(rows, sizes).map((verdict) => ({ ...verdict })));

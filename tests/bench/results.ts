@@ -1,40 +1,38 @@
 import type { Usage } from "./processes";
 
-/** The kinds of work that are timed, with the heading of each one's table. N is the number of namespaces. */
-export const TASKS = {
-  preview: "`preview` of N labelled",
-  up: "First `up` of N labelled",
-  "up-unsaved": "First `up` of N labelled, without checkpoints",
-  "up-again": "`up` of N labelled, with nothing to change",
-  "preview-refresh": "`preview --refresh` of N labelled",
-  refresh: "`refresh` of N labelled",
-  "tenants-up": "First `up` of N whole tenant namespaces, without checkpoints",
-  "tenants-up-again": "`up` of N whole tenant namespaces, with nothing to change",
-  "tenants-check": "`tenancy check`, or the peer's `preview --refresh`, of N whole tenant namespaces",
-  import: "`tenancy import` of N as admin",
-  "import-all": "`tenancy import --include all` of N with 15 objects each, as admin",
+/** The kinds of work, with the heading of each one's table. N is the number of namespaces. */
+export const LOADS = {
+  tenants: "N tenant namespaces",
+  delayed: "N tenant namespaces, 50 ms from the API server",
+  labels: "N labelled",
 };
 
-export type Task = keyof typeof TASKS;
+/** The commands that are timed, with their names in the tables. */
+export const STEPS = {
+  preview: "first `preview`",
+  up: "first `up`",
+  "up-unsaved": "first `up`, no checkpoints",
+  "up-again": "`up`, nothing to change",
+  "up-edit": "`up`, one team's edit",
+  "preview-refresh": "`preview --refresh`",
+  check: "`tenancy check`",
+  status: "`tenancy status`",
+  validate: "`tenancy validate`",
+  "check-base": "`tenancy check --base`",
+  import: "`tenancy import --include all`",
+};
 
 /** Who does the work, with the name in the tables. */
 export const CONTENDERS = {
   ours: "pulumi-tenancy",
-  "ours-ts": "pulumi-tenancy, index.ts",
-  "ours-bare": "bare NamespaceLabels",
-  "ours-owning": "pulumi-tenancy, adopting them",
+  separate: "separate guardrails",
   peer: "@pulumi/kubernetes",
-  "peer-fast": "@pulumi/kubernetes, our client rate",
-  "peer-ts": "@pulumi/kubernetes, TypeScript",
-  "peer-ts-unchecked": "@pulumi/kubernetes, TypeScript with noCheck",
   floor: "floor",
-  "floor-nested": "floor, each in a component",
-  kubectl: "kubectl loop",
-  "kubectl-list": "kubectl, one apply",
-  ansible: "Ansible loop",
-  "ansible-list": "Ansible, one list",
+  kubectl: "kubectl apply",
 };
 
+export type Load = keyof typeof LOADS;
+export type Step = keyof typeof STEPS;
 export type Contender = keyof typeof CONTENDERS;
 
 /** One run of one command. */
@@ -42,15 +40,17 @@ export interface Sample extends Partial<Usage> {
   seconds: number;
   requests: number;
   stateBytes?: number;
-  connections?: number;
-  /** The resources in state that a provider reads, which leaves out components and providers. */
-  resources?: number;
 }
 
-export interface Row {
-  task: Task;
+/** What was timed. */
+export interface Case {
+  load: Load;
   size: number;
+  step: Step;
   contender: Contender;
+}
+
+export interface Row extends Case {
   samples: Sample[];
 }
 
@@ -65,19 +65,19 @@ export type Figure = Exclude<keyof Sample, "cpuSeconds">;
 /** The median of a row's samples, and for memory the most of any. */
 export function figureOf(row: Row | undefined, figure: Figure): number | undefined {
   const values = (row?.samples ?? []).flatMap((sample) => sample[figure] ?? []);
-  const isPeak = figure === "peakBytes" || figure === "providerBytes";
-  return isPeak && values.length > 0 ? Math.max(...values) : median(values);
+  return figure === "peakBytes" && values.length > 0 ? Math.max(...values) : median(values);
 }
 
-export function findRow(rows: readonly Row[], task: Task, size: number, contender: Contender): Row | undefined {
-  return rows.find((row) => row.task === task && row.size === size && row.contender === contender);
+export function findRow(rows: readonly Row[], { load, size, step, contender }: Case): Row | undefined {
+  return rows.find((row) => row.load === load && row.size === size && row.step === step && row.contender === contender);
 }
 
 /** How many namespaces the scenarios take. */
 export interface Sizes {
+  checkpointed: number;
   small: number;
-  large: number;
   tenants: number;
+  large: number;
 }
 
 export const count = (value: number): string => Math.round(value).toLocaleString("en-US");

@@ -1,10 +1,10 @@
-import { MAX_CONNECTIONS } from "../../providers/kube/agent";
-import type { Contender, Figure, Row, Sizes, Task } from "./results";
-import { count, figureOf, findRow, megabytes, seconds } from "./results";
+import type { Case, Figure, Row, Sizes, Step } from "./results";
+import { count, figureOf, findRow, megabytes, seconds, STEPS } from "./results";
 
-/** The size of a page in `tenancy import`'s lists. */
-const PAGE = 500;
-const PROVIDER_LIMIT_BYTES = 300e6;
+const MEMORY_LIMIT_BYTES = 2.5e9;
+
+/** The commands whose cost must grow no faster than the stack. */
+const GROWING: Step[] = ["up-unsaved", "up-again", "preview-refresh", "check", "status", "check-base"];
 
 export interface Verdict {
   work: string;
@@ -29,85 +29,53 @@ const atMost =
     ours <= theirs * factor,
   ];
 
-/** Judges each target by the rows that were measured. The stack program counts, never the bare resource. */
-export function judgeTargets(rows: readonly Row[], { small, large, tenants }: Sizes): Verdict[] {
-  const of = (task: Task, size: number, contender: Contender = "ours", figure: Figure = "seconds") =>
-    figureOf(findRow(rows, task, size, contender), figure);
+/** Judges each target by the rows that were measured. */
+export function judgeTargets(rows: readonly Row[], { checkpointed, small, tenants, large }: Sizes): Verdict[] {
+  const of = (step: Step, size: number, contender: Case["contender"] = "ours", figure: Figure = "seconds") =>
+    figureOf(findRow(rows, { load: "tenants", size, step, contender }), figure);
   const verdict = (work: string, target: string, figures: (number | undefined)[], judge: Judge): Verdict => {
     if (figures.includes(undefined)) return { work, target, measured: "", result: "not run" };
     const [measured, met] = judge(figures[0]!, figures[1]!);
     return { work, target, measured, result: met ? "met" : "missed" };
   };
-  const against = (peer: Contender, task: Task, size: number, figure?: Figure) => [
-    of(task, size, "ours", figure),
-    of(task, size, peer, figure),
-  ];
-  const refreshed = (contender: Contender, ...figures: Figure[]) =>
-    figures.map((figure) => of("refresh", large, contender, figure));
-  const oneEach: Judge = (requests, resources) => [
-    `${count(requests)} requests for ${count(resources)} resources`,
-    requests <= resources,
-  ];
-  const pages = (size: number) => Math.ceil(size / PAGE);
-  const [few, many] = [count(small), count(large)];
+  const faster = (step: Step, size: number, factor: number, theirs = step) =>
+    verdict(
+      `${STEPS[step]}, ${count(size)}`,
+      `${factor} times as fast as the peer${theirs === step ? "" : `'s ${STEPS[theirs]}`}`,
+      [of(step, size), of(theirs, size, "peer")],
+      timesAsFast(factor),
+    );
+  const state = (size: number, contender: Case["contender"] = "ours") => of("up-unsaved", size, contender, "stateBytes");
+  const [growth, grown] = [large / small, `${count(large)} against ${count(small)}`];
 
   return [
+    faster("up-again", tenants, 3),
+    faster("preview-refresh", tenants, 3),
+    faster("check", tenants, 3, "preview-refresh"),
+    faster("up-unsaved", tenants, 2),
+    faster("up", checkpointed, 6),
     verdict(
-      `\`preview --refresh\`, ${many} labelled`,
-      "4 times as fast as @pulumi/kubernetes",
-      against("peer", "preview-refresh", large),
-      timesAsFast(4),
+      `state, ${count(tenants)}`,
+      "a quarter of the peer's",
+      [state(tenants), state(tenants, "peer")],
+      atMost(1 / 4, megabytes),
     ),
-    verdict(`first \`up\`, ${many} labelled`, "no slower than it", against("peer", "up", large), atMost(1)),
-    verdict("its state", "no larger", against("peer", "up", large, "stateBytes"), atMost(1, megabytes)),
+    faster("status", tenants, 25, "preview-refresh"),
     verdict(
-      "first `up` without checkpoints",
-      `${many} take at most ${large / small} times as long as ${few}`,
-      [of("up-unsaved", large), of("up-unsaved", small)],
-      atMost(large / small),
+      `${STEPS["check-base"]}, ${count(large)}`,
+      "at most twice `validate`",
+      [of("check-base", large), of("validate", large)],
+      atMost(2),
     ),
+    ...GROWING.map((step) =>
+      verdict(`${STEPS[step]}, ${grown}`, `at most ${growth} times`, [of(step, large), of(step, small)], atMost(growth)),
+    ),
+    verdict(`state, ${grown}`, `at most ${growth} times`, [state(large), state(small)], atMost(growth, megabytes)),
     verdict(
-      `first \`up\`, ${few} labelled`,
-      "15 times as fast as an Ansible loop",
-      against("ansible", "up", small),
-      timesAsFast(15),
+      `memory, the most of these at ${count(large)}`,
+      "under 2.5 GB",
+      GROWING.map((step) => of(step, large, "ours", "peakBytes")).sort((one = 0, other = 0) => other - one),
+      (most) => [`${count(most / 1e6)} MB`, most < MEMORY_LIMIT_BYTES],
     ),
-    verdict("`preview` of one", "at most 1.3 times @pulumi/kubernetes", against("peer", "preview", 1), atMost(1.3)),
-    verdict(
-      "the same, both in TypeScript with noCheck",
-      "at most 1.3 times",
-      [of("preview", 1, "ours-ts"), of("preview", 1, "peer-ts-unchecked")],
-      atMost(1.3),
-    ),
-    verdict(
-      `\`tenancy check\`, ${count(tenants)} whole tenant namespaces`,
-      "no slower than its `preview --refresh`",
-      against("peer", "tenants-check", tenants),
-      atMost(1),
-    ),
-    verdict(
-      `\`tenancy import\`, ${many} as admin`,
-      "requests grow with pages",
-      [of("import", large, "ours", "requests"), of("import", small, "ours", "requests")],
-      (more, fewer) => [
-        `${count(more)} requests, and ${count(fewer)} for ${few}`,
-        more / pages(large) <= fewer / pages(small) && more - fewer < large - small,
-      ],
-    ),
-    verdict(
-      `\`refresh\`, ${many} labelled`,
-      "at most one request for each resource",
-      refreshed("ours", "requests", "resources"),
-      oneEach,
-    ),
-    verdict(`\`refresh\`, ${many} owned`, "the same", refreshed("ours-owning", "requests", "resources"), oneEach),
-    verdict("its connections", "reused", refreshed("ours", "connections", "requests"), (connections, requests) => [
-      `${count(connections)} for ${count(requests)} requests`,
-      connections <= MAX_CONNECTIONS && connections < requests,
-    ]),
-    verdict("its provider process", "under 300 MB", refreshed("ours", "providerBytes"), (bytes) => [
-      megabytes(bytes),
-      bytes < PROVIDER_LIMIT_BYTES,
-    ]),
   ];
 }

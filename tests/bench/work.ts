@@ -1,97 +1,86 @@
-import pLimit from "p-limit";
-import {
-  bindingName,
-  limitRangeSpec,
-  networkPolicySpec,
-  podSecurityLabels,
-  quotaSpec,
-  subjectsOf,
-} from "../../components/plan/manifests";
 import type { TestCluster } from "../support/cluster";
-import { unique } from "../support/scratch";
+import { collectionOf } from "../support/clusters";
+import type { FileContent } from "../support/scratch";
 
 // What every contender has to bring about, and the look at the cluster that says whether it did.
 
+export const OBJECTS_EACH = 15;
+const TEAMS = 40;
 const NAMESPACES = "/api/v1/namespaces";
-const COLLECTIONS: Record<string, string> = {
-  Namespace: NAMESPACES,
-  ResourceQuota: "/api/v1/resourcequotas",
-  LimitRange: "/api/v1/limitranges",
-  NetworkPolicy: "/apis/networking.k8s.io/v1/networkpolicies",
-  RoleBinding: "/apis/rbac.authorization.k8s.io/v1/rolebindings",
-};
+const RBAC = "rbac.authorization.k8s.io";
 
-const SMALL = {
-  quota: { "requests.cpu": "4", "requests.memory": "8Gi", pods: "20" },
-  limits: { default: { cpu: "500m", memory: "512Mi" }, defaultRequest: { cpu: "100m", memory: "128Mi" } },
+/** Two quotas, a limit range, four policies, four bindings, a Role, two service accounts and a ConfigMap. */
+const PLATFORM = {
   podSecurity: "restricted",
-  network: { ingress: "namespace" },
-} as const;
+  labels: { team: "${tenant}", environment: "prod" },
+  quota: { "requests.cpu": "4", "requests.memory": "8Gi", pods: "20" },
+  quotas: { batch: { hard: { pods: "5" }, scopes: ["Terminating"] } },
+  limits: { default: { cpu: "500m", memory: "512Mi" }, defaultRequest: { cpu: "100m", memory: "128Mi" } },
+  network: {
+    ingress: "namespace",
+    rules: {
+      gateway: { from: { namespaceLabels: { gateway: "true" } }, pods: { app: "web" }, ports: [8080] },
+      metrics: { from: { namespaceLabels: { monitoring: "true" } }, ports: [9090] },
+      backup: { from: { cidr: "192.0.2.0/24" }, ports: ["5432/TCP"] },
+    },
+  },
+  access: { edit: ["serviceAccount:ci"], view: ["group:auditors"] },
+  objects: {
+    ci: { apiVersion: "v1", kind: "ServiceAccount" },
+    app: { apiVersion: "v1", kind: "ServiceAccount" },
+    settings: { apiVersion: "v1", kind: "ConfigMap", data: { url: "https://${namespace}.example.com" } },
+    "config-reader": {
+      apiVersion: `${RBAC}/v1`,
+      kind: "Role",
+      rules: [{ apiGroups: [""], resources: ["configmaps"], verbs: ["get", "list"] }],
+    },
+    "read-config": {
+      apiVersion: `${RBAC}/v1`,
+      kind: "RoleBinding",
+      roleRef: { apiGroup: RBAC, kind: "Role", name: "config-reader" },
+      subjects: [{ kind: "ServiceAccount", name: "app", namespace: "${namespace}" }],
+    },
+  },
+};
 
 export interface Work {
   names: string[];
   /** The namespaces are there beforehand, and only get labels. */
   existing: boolean;
-  /** The work as Kubernetes objects, each namespace before what is in it. */
-  objects: any[];
-  /** The same work as our config. */
-  config: { profiles?: object; namespaces: Record<string, object> };
+  /** The work as our files. */
+  files: Record<string, FileContent>;
+  /** The files that change when one team gives one more group a role in the first namespace. */
+  edit?: Record<string, FileContent>;
 }
 
-const teamOf = (index: number) => `team-${index % 20}`;
-const labelsOf = (index: number) => ({ team: teamOf(index), "cost-center": `cc-${index}`, environment: "prod" });
-const namesFrom = (prefix: string, size: number) =>
-  Array.from({ length: size }, (_, index) => `${prefix}-${String(index).padStart(4, "0")}`);
+const teamOf = (index: number) => `team${index % TEAMS}`;
+const namesOf = (size: number) => Array.from({ length: size }, (_, index) => `${teamOf(index)}-app-${index}`);
 
-function inParallel<T>(items: readonly T[], action: (item: T) => Promise<unknown>): Promise<unknown> {
-  const limit = pLimit(8);
-  return Promise.all(items.map((item) => limit(() => action(item))));
-}
-
-/** Three labels on each of these namespaces. */
-export function labelWork(names: string[]): Work {
-  const metadata = names.map((name, index) => ({ name, labels: labelsOf(index) }));
-  return {
-    names,
-    existing: true,
-    objects: metadata.map((entry) => ({ apiVersion: "v1", kind: "Namespace", metadata: entry })),
-    config: {
-      namespaces: Object.fromEntries(metadata.map(({ name, labels }) => [name, { kind: "existing", labels }])),
-    },
-  };
-}
-
-/** New namespaces, each with labels, Pod Security, a quota, a limit range, a network policy and two bindings. */
-export function tenantWork(size: number): Work {
-  const names = namesFrom(unique("tenant"), size);
-  const accessOf = (index: number) => ({ admin: [`group:${teamOf(index)}`], view: ["group:auditors"] });
-  const objects = names.flatMap((namespace, index) => {
-    const labels = { ...labelsOf(index), ...podSecurityLabels(SMALL.podSecurity) };
-    const metadata = { namespace, name: "tenancy" };
-    const policy = networkPolicySpec(SMALL.network, { namespace, openshift: true });
-    return [
-      { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace, labels } },
-      { apiVersion: "v1", kind: "ResourceQuota", metadata, spec: quotaSpec(SMALL.quota) },
-      { apiVersion: "v1", kind: "LimitRange", metadata, spec: limitRangeSpec(SMALL.limits) },
-      { apiVersion: "networking.k8s.io/v1", kind: "NetworkPolicy", metadata, spec: policy },
-      ...Object.entries(accessOf(index)).map(([role, subjects]) => ({
-        apiVersion: "rbac.authorization.k8s.io/v1",
-        kind: "RoleBinding",
-        metadata: { namespace, name: bindingName(role) },
-        roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: role },
-        subjects: subjectsOf(subjects),
-      })),
-    ];
-  });
+/** Three labels on each of so many namespaces. */
+export function labelWork(size: number): Work {
+  const names = namesOf(size);
   const entries = names.map((name, index) => [
     name,
-    { profile: "small", labels: labelsOf(index), access: accessOf(index) },
+    { kind: "existing", labels: { team: teamOf(index), "cost-center": `cc-${index}`, environment: "prod" } },
   ]);
+  return { names, existing: true, files: { "platform.yaml": { namespaces: Object.fromEntries(entries) } } };
+}
+
+/** New namespaces with labels, Pod Security and 15 objects each, in the files of forty teams. */
+export function tenantWork(size: number): Work {
+  const names = namesOf(size);
+  const teams = [...new Set(names.map((_, index) => teamOf(index)))];
+  const tenants = Object.fromEntries(teams.map((team) => [team, { access: { admin: [`group:${team}`] } }]));
+  const fileOf = (team: string, first = {}) => {
+    const own = names.filter((name) => name.startsWith(`${team}-`));
+    const entries = own.map((name, index) => [name, { displayName: `App ${index}`, ...(index === 0 && first) }]);
+    return { [`teams/${team}/namespaces.yaml`]: { namespaces: Object.fromEntries(entries) } };
+  };
   return {
     names,
     existing: false,
-    objects,
-    config: { profiles: { small: SMALL }, namespaces: Object.fromEntries(entries) },
+    files: Object.assign({ "platform.yaml": { defaults: PLATFORM, tenants } }, ...teams.map((team) => fileOf(team))),
+    edit: fileOf(teamOf(0), { access: { view: ["group:support"] } }),
   };
 }
 
@@ -101,12 +90,12 @@ function holds(live: any, wanted: any): boolean {
   return Object.entries(wanted).every(([key, value]) => holds(live[key], value));
 }
 
-/** The objects of the work that are not on the cluster as declared. */
-export async function undone(cluster: TestCluster, { objects }: Work): Promise<string[]> {
+/** Those of these objects that are not on the cluster as declared. */
+export async function undone(cluster: TestCluster, objects: readonly any[]): Promise<string[]> {
   const idOf = (kind: string, { namespace, name }: any) => [kind, namespace, name].filter(Boolean).join("/");
   const live = new Map<string, any>();
   for (const kind of new Set<string>(objects.map((object) => object.kind))) {
-    const { apiVersion, items } = await cluster.ok("admin", "GET", COLLECTIONS[kind]!);
+    const { apiVersion, items } = await cluster.ok("admin", "GET", kind === "Namespace" ? NAMESPACES : collectionOf(kind));
     for (const item of items) live.set(idOf(kind, item.metadata), { ...item, apiVersion, kind });
   }
   return objects.flatMap((object) => {
@@ -115,27 +104,12 @@ export async function undone(cluster: TestCluster, { objects }: Work): Promise<s
   });
 }
 
-/** Takes one label off the first namespace, for a preview to find. */
-export async function causeDrift(cluster: TestCluster, { names }: Work): Promise<void> {
-  await cluster.ok("admin", "PATCH", `${NAMESPACES}/${names[0]}`, { metadata: { labels: { team: null } } });
-}
-
-/** The namespaces that the contenders label in turn. */
-export class Pool {
-  private readonly prefix = unique("bench");
-  private made = 0;
-
-  constructor(private readonly cluster: TestCluster) {}
-
-  /** Gives this many, without the keys and field managers of whoever had them last. */
-  async clean(size: number): Promise<string[]> {
-    const names = namesFrom(this.prefix, size);
-    const metadata = { labels: null, annotations: null, managedFields: [{}] };
-    await inParallel(names.slice(0, this.made), (name) =>
-      this.cluster.ok("admin", "PATCH", `${NAMESPACES}/${name}`, { metadata }),
-    );
-    await inParallel(names.slice(this.made), (name) => this.cluster.createNamespace(name));
-    this.made = Math.max(this.made, size);
-    return names;
-  }
+/** Changes a label of the last namespace, or else its quota, for a preview to find. Gives the namespace's name. */
+export async function causeDrift(cluster: TestCluster, { names, existing }: Work): Promise<string> {
+  const name = names.at(-1)!;
+  const [path, patch] = existing
+    ? [name, { metadata: { labels: { team: null } } }]
+    : [`${name}/resourcequotas/tenancy`, { spec: { hard: { pods: "99" } } }];
+  await cluster.ok("admin", "PATCH", `${NAMESPACES}/${path}`, patch);
+  return name;
 }

@@ -1,4 +1,4 @@
-import { connect, createServer } from "node:net";
+import { type Socket, connect, createServer } from "node:net";
 import { listen } from "./listener";
 
 /** Passes bytes on to a server on loopback, TLS and all, and counts the connections. */
@@ -8,7 +8,14 @@ export interface Relay {
   stop(): Promise<void>;
 }
 
-export async function startRelay(upstream: string): Promise<Relay> {
+/** Each chunk is late by itself, as on a long wire, so the delay does not lower the throughput. */
+function forward(from: Socket, to: Socket, delayMs: number): void {
+  if (delayMs === 0) return void from.pipe(to);
+  from.on("data", (chunk) => setTimeout(() => to.write(chunk), delayMs));
+  from.on("end", () => setTimeout(() => to.end(), delayMs));
+}
+
+export async function startRelay(upstream: string, roundTripMs = 0): Promise<Relay> {
   const { hostname, port } = new URL(upstream);
   const listener = await listen(
     createServer({ noDelay: true }, (client) => {
@@ -16,7 +23,8 @@ export async function startRelay(upstream: string): Promise<Relay> {
       const server = connect({ host: hostname, port: Number(port), noDelay: true });
       server.on("error", () => client.destroy());
       client.on("close", () => server.destroy());
-      client.pipe(server).pipe(client);
+      forward(client, server, roundTripMs / 2);
+      forward(server, client, roundTripMs / 2);
     }),
   );
   const relay = { server: `https://127.0.0.1:${listener.port}`, connections: 0, stop: listener.stop };

@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { parse } from "yaml";
+import { TENANCY_BIN, type TestStack } from "../e2e/support";
+import { TEMPLATES } from "../support/clusters";
+import type { Bench, Command } from "./bench";
+import { type Contender, type Sample, type Step, count } from "./results";
+import { OBJECTS_EACH, type Work, causeDrift, undone } from "./work";
+
+// One round of each command, with the proof that it did its work.
+
+/** One contender at one piece of work. */
+export interface Trial {
+  bench: Bench;
+  contender: Contender;
+  work: Work;
+  stack: TestStack;
+  objects: any[];
+  env: NodeJS.ProcessEnv;
+}
+
+const UNCHANGED = /Resources:\s+\d+ unchanged/;
+const ONE_UPDATE = /Resources:\s+~ 1 (to update|updated)\s+\d+ unchanged/;
+
+/** Pulumi's has no preview, since kubectl has none. */
+const UP: Command = ["pulumi", "up", "--yes", "--skip-preview"];
+const APPLY: Command = ["kubectl", "apply", "--server-side", "--filename", "objects.json"];
+
+const tenancy = (...args: string[]): Command => [process.execPath, TENANCY_BIN, ...args];
+
+/** None of the work may be there before, and all of it must be there after. */
+async function firstUp({ bench, contender, stack, objects, env }: Trial, more = {}): Promise<Sample> {
+  assert.equal((await undone(stack.cluster, objects)).length, objects.length, "Some work was done beforehand");
+  const { sample } = await bench.run(stack, contender === "kubectl" ? APPLY : UP, { env: { ...env, ...more } });
+  if (contender !== "floor") assert.deepEqual(await undone(stack.cluster, objects), [], "Some work was left undone");
+  return sample;
+}
+
+/** Runs a command that must write nothing to the cluster, and must find what it is expected to. */
+async function look({ bench, stack, env }: Trial, command: Command, finding: RegExp, exitCode = 0): Promise<Sample> {
+  const { sample, output, writes } = await bench.run(stack, command, { env, exitCode });
+  assert.equal(writes, 0, `${command.join(" ")} wrote to the cluster`);
+  assert.match(output, finding);
+  return sample;
+}
+
+async function reportDrift(trial: Trial, command: string): Promise<Sample> {
+  return look(trial, tenancy(command), new RegExp(await causeDrift(trial.stack.cluster, trial.work)), 2);
+}
+
+export const ROUNDS: Record<Step, (trial: Trial) => Promise<Sample>> = {
+  preview: (trial) => look(trial, ["pulumi", "preview"], /\+ \d+ to create/),
+  up: (trial) => firstUp(trial),
+  "up-unsaved": (trial) => firstUp(trial, { PULUMI_SKIP_CHECKPOINTS: "true" }),
+  "up-again": (trial) => look(trial, UP, UNCHANGED),
+
+  async "up-edit"({ bench, stack, work, env }) {
+    const isEdited = Object.keys(work.edit!).some((file) => stack.read(file).includes("support"));
+    stack.write(isEdited ? work.files : work.edit!);
+    const { sample, output, writes } = await bench.run(stack, UP, { env });
+    assert.match(output, ONE_UPDATE);
+    assert.equal(writes, 1);
+    return sample;
+  },
+
+  async "preview-refresh"(trial) {
+    const isFloor = trial.contender === "floor";
+    if (!isFloor) await causeDrift(trial.stack.cluster, trial.work);
+    return look(trial, ["pulumi", "preview", "--refresh"], isFloor ? UNCHANGED : ONE_UPDATE);
+  },
+  check: (trial) => reportDrift(trial, "check"),
+  status: (trial) => reportDrift(trial, "status"),
+  validate: (trial) => look(trial, tenancy("validate"), new RegExp(`${count(trial.work.names.length)} namespaces`)),
+
+  async "check-base"(trial) {
+    const { stack, work } = trial;
+    const git = (...args: string[]) => stack.run("git", ["-c", "user.name=ci", "-c", "user.email=ci@example.com", ...args]);
+    stack.write({ ...work.files, ".gitignore": "objects.json\n" });
+    for (const args of [["init"], ["add", "."], ["commit", "--allow-empty", "--message", "Base"]]) await git(...args);
+    stack.write(work.edit!);
+    const sample = await look(trial, tenancy("check", "--base", "HEAD"), /`group:support` gains `view`/, 2);
+    stack.write(work.files);
+    return sample;
+  },
+
+  async import(trial) {
+    const { stack, work } = trial;
+    stack.write({ "platform.yaml": { namespaces: {} } });
+    const flags = ["--selector", "estate", "--tenant-label", "team", "--include", "all"];
+    const { sample, output } = await trial.bench.run(stack, tenancy("import", ...flags));
+    assert.match(output, new RegExp(`manages ${count(work.names.length * OBJECTS_EACH)} of`));
+    const { profiles, namespaces } = parse((await stack.tenancy(["import", ...flags])).stdout);
+    assert.deepEqual([Object.keys(profiles), Object.keys(namespaces).length], [TEMPLATES, work.names.length]);
+    return sample;
+  },
+};
