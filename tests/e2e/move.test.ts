@@ -1,15 +1,13 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { CHECKOUT, TestStack, sharedCluster, story, unique } from "./support";
+import { examplesIn } from "../support/manual";
+import { TestStack, sharedCluster, story, unique } from "./support";
 import { bindingPath, inside, isGoing, markerPath, policyPath, standing } from "./support/objects";
 
 const cluster = sharedCluster();
 
-/** The manual's commands for the old stack. */
+/** The manual's commands for the old stack: those for letting go, without the last. */
 function handOver(name: string): string {
-  const manual = readFileSync(join(CHECKOUT, "docs", "performance.md"), "utf8");
-  const blocks = [...manual.matchAll(/^ *```sh\n(.*?)```$/gms)].map(([, text]) => text!);
-  return blocks.find((text) => text.includes("state delete"))!.replace("NAME=payments-api", `NAME=${name}`);
+  const script = examplesIn("docs/separate-guardrails.md", "sh").find((text) => text.includes("state delete"))!;
+  return script.replace(/.+\n$/, "").replace("NAME=payments-api", `NAME=${name}`);
 }
 
 /** The namespace, its workload and its guardrails. An object that was made again would have another UID. */

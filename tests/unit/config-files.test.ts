@@ -164,7 +164,7 @@ describe("the reference and the JSON Schemas", () => {
   const read = (file: string) => readFileSync(join(CHECKOUT, file), "utf8");
   const accepts = (schema: string, text: string) =>
     z.fromJSONSchema(JSON.parse(read(`schema/${schema}.schema.json`))).safeParse(parse(text, { merge: true })).success;
-  const pages = ["config", "environments", "teams", "quotas", "network"];
+  const pages = ["config", "environments", "teams", "quotas", "network", "objects"].map((name) => `docs/${name}.md`);
   const pathOf = (text: string) => /^# (\S+\.yaml)$/m.exec(text)?.[1];
 
   test("schema/ is current: npm run schema writes it", () => {
@@ -172,8 +172,8 @@ describe("the reference and the JSON Schemas", () => {
       expect(JSON.parse(read(`schema/${name}`))).toEqual(schema);
   });
 
-  describe.each(pages)("docs/%s.md", (page) => {
-    const examples = examplesIn(`docs/${page}.md`, "yaml");
+  describe.each(["README.md", ...pages])("%s", (page) => {
+    const examples = examplesIn(page, "yaml");
     const named = Object.fromEntries(examples.flatMap((text) => (pathOf(text) ? [[pathOf(text), text]] : [])));
 
     test("has examples", () => expect(examples.length).toBeGreaterThan(1));

@@ -145,7 +145,7 @@ test("a stack of plain projects needs no more than self-provisioner", async () =
 
 test("the docs show the role that is printed", async () => {
   const namespaces = { "payments-api": { quota: { pods: 20 }, access: { edit: ["group:payments"] } } };
-  const stack = await TestStack.create({ name: "prod", config: { namespaces } });
+  const stack = await TestStack.create({ name: "prod", config: { guardrails: "bundled", namespaces } });
   const { stdout } = await stack.tenancy(["rbac", "--for", "deploy"]);
   expect(examplesIn("docs/rights.md", "yaml").map((text) => parse(text))).toEqual([parse(stdout)]);
 });
