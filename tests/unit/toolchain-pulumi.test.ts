@@ -164,7 +164,7 @@ describe("installPlugins", () => {
 
 describe("the plugin's launcher", () => {
   // The launcher runs a compiled file.
-  const { placeLaunchers } = require(path.join(CHECKOUT, "dist", "sandbox", "plugin", "launcher"));
+  const { placeLaunchers } = jest.requireActual(path.join(CHECKOUT, "dist", "sandbox", "plugin", "launcher"));
   const downloads = () => machine.calls().filter((call) => call.includes("plugin install"));
   const DOWNLOAD = `dir="$PULUMI_HOME/plugins/resource-kubernetes-v$5"; mkdir -p "$dir"
     echo "#!/bin/sh\necho downloaded $5 \\$1" > "$dir/pulumi-resource-kubernetes"; chmod +x "$dir"/*`;
