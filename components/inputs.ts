@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { withoutStackTrace } from "./messages";
-import type { WhenKnown } from "./plan/pending";
+import { isPlainMap, type WhenKnown } from "./plan/pending";
 
 // What can be told of an input before it resolves.
 
@@ -13,8 +13,21 @@ export function isPlain(value: unknown): boolean {
   return !isPending(value) && (typeof value !== "object" || value === null || Object.values(value).every(isPlain));
 }
 
+function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
+  if (!isPlainMap(value)) return typeof value === "object" && value !== null ? change(value) : value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapLeaves(inner, change)]));
+}
+
+/** Like `pulumi.output`, which makes promises for every nested value. This makes them for the pending ones alone. */
+export function outputOf(value: unknown): pulumi.Output<unknown> {
+  const pending: unknown[] = [];
+  const shape = mapLeaves(value, (leaf) => (pending.push(leaf), leaf));
+  return pulumi.all(pending).apply(([...known]) => mapLeaves(shape, () => known.shift()));
+}
+
 /** Builds from a plain input at once, and from any other in an output. */
 export const whenKnown: WhenKnown = (input, build) => {
   const quiet = withoutStackTrace(build as (known: unknown) => unknown);
-  return isPlain(input) ? quiet(input) : (pulumi.output(input) as pulumi.Output<unknown>).apply(quiet);
+  return isPlain(input) ? quiet(input) : outputOf(input).apply(quiet);
 };

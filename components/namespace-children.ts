@@ -8,7 +8,7 @@ import type { TenantNamespaceArgs } from "./namespace-args";
 import { makeContents, type NamespaceContents } from "./namespace-objects";
 import { makeNamespace, type NamespaceResources } from "./namespace-resources";
 import { needsClusterDns } from "./plan/network-policy";
-import { planObjects } from "./plan/objects";
+import { NAMES_ONLY, planObjects } from "./plan/objects";
 import { programError } from "./program-error";
 import { RemovalHold } from "./resources/guards";
 import { isStandalone, type NamespaceResource } from "./resources/namespaces";
@@ -17,7 +17,7 @@ type NamedArgs = TenantNamespaceArgs & { name: pulumi.Input<string> };
 
 /** Which objects there are, without their content, which may need the connection. */
 function outlineOf(args: NamedArgs): { isEmpty: boolean; guardrails: GuardrailId[]; named: GuardrailId[] } {
-  const objects = withoutStackTrace(planObjects)(args, { whenKnown: () => undefined });
+  const objects = withoutStackTrace(planObjects)(args, NAMES_ONLY);
   const guardrails = objects.filter(({ guardrail }) => guardrail !== undefined);
   const ids = (some: typeof objects): GuardrailId[] => some.map(({ id }) => id as GuardrailId);
   return {

@@ -5,6 +5,7 @@ import { planNamespace } from "./config";
 import { type ComponentOptions, type Connection, connectionFor } from "./connection";
 import type { Guardrails } from "./guardrails";
 import { type GuardedResources, makeGate } from "./guardrails/gate";
+import { isPending } from "./inputs";
 import { withoutStackTrace } from "./messages";
 import type { TenantNamespaceArgs } from "./namespace-args";
 import { programError } from "./program-error";
@@ -70,7 +71,7 @@ export class TenantNamespace extends Component {
     this.guardrails = contents.guardrails;
     if (mode === "bundled")
       Object.defineProperty(this, "guardrails", { enumerable: false, get: refuseGuardrailsOutput });
-    const standing = all.map((child) => pulumi.output(child).apply(({ urn }) => urn));
+    const standing = all.map((child) => (isPending(child) ? pulumi.output(child).apply(({ urn }) => urn) : child.urn));
     this.name = pulumi.all([namespace.name, pulumi.all(standing)]).apply(([ready]) => ready);
   }
 

@@ -46,12 +46,24 @@ function refuse(problems: readonly Problem[], subject = "A namespace's config"):
 const HIDDEN = Symbol("secret");
 
 /** The settings in their one spelling, without nulls and empty maps. A value that is not known reads as `SECRET`. */
-function checked(settings: NamespaceSettings): NamespaceSettings & Merged {
+function check(settings: NamespaceSettings): NamespaceSettings {
   const given = mapTree(settings, (value) => (value === SECRET ? HIDDEN : value));
   const { data = {}, error } = settingsSchema.safeParse(given);
   refuse(problemsIn(given, error));
   const masked = mapTree(data, (value) => (typeof value === "symbol" ? SECRET : value)) as typeof data;
   return withoutEmpty(mergeLayers([masked]));
+}
+
+const results = new Map<string, string>();
+
+/** Like `check`, once for each distinct value, since most come from a profile. Each caller gets a copy of its own. */
+function checked(settings: NamespaceSettings): NamespaceSettings & Merged {
+  const key = JSON.stringify(settings, (_key, value: unknown) =>
+    typeof value === "object" ? value : `${typeof value} ${String(value)}`,
+  );
+  const result = results.get(key) ?? JSON.stringify(check(settings));
+  results.set(key, result);
+  return JSON.parse(result) as NamespaceSettings & Merged;
 }
 
 /** Quantities come out as the API server stores them, so that a refresh shows no diff. */

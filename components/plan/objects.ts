@@ -38,6 +38,9 @@ export interface ObjectContext {
   whenKnown?: WhenKnown;
 }
 
+/** For when only the objects' names count: their specs are not built. */
+export const NAMES_ONLY: ObjectContext = { whenKnown: () => undefined, locate: () => "" };
+
 const TYPES = {
   resourcequotas: { apiVersion: "v1", kind: "ResourceQuota" },
   limitranges: { apiVersion: "v1", kind: "LimitRange" },

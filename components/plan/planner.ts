@@ -8,7 +8,7 @@ import { locateIn, merged } from "./layer";
 import { type Context, planNamespaces } from "./namespaces";
 import type { PlannedNamespace } from "./planned-namespace";
 import { ObjectClaims } from "./object-checks";
-import { planClusterObjects, planObjects } from "./objects";
+import { NAMES_ONLY, planClusterObjects, planObjects } from "./objects";
 import { problemsIn } from "./problems";
 import { Provenance } from "./provenance";
 import { References } from "./references";
@@ -53,9 +53,6 @@ function planTemplates({ declared, report }: Context): TemplateSpec[] {
     return { name, manifests: [], ...merged(layers) };
   });
 }
-
-/** Only the objects' names count here, so their specs are not built. */
-export const NAMES_ONLY = { whenKnown: (): undefined => undefined, locate: (): string => "" };
 
 function checkClaims(
   namespaces: readonly PlannedNamespace[],

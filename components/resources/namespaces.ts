@@ -1,6 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { compact, type Kind, type OnRemove } from "../../providers";
+import { whenKnown } from "../inputs";
 import { type ClusterInput, storedCluster, type StubOptions, StubResource } from "./stub";
+
 export type KeyInputs = pulumi.Input<Record<string, pulumi.Input<string>>>;
 
 export interface CommonArgs {
@@ -60,7 +62,7 @@ export abstract class NamespaceResource extends StubResource {
   protected constructor(kind: Kind, resourceName: string, args: AnyArgs, opts: StubOptions) {
     const { labels, annotations, displayName, description } = args;
     // State keeps the keys' values in this output, and Pulumi makes an output secret if the input of its name is.
-    const claims = pulumi.all([labels, annotations, displayName, description]).apply(() => "");
+    const claims = whenKnown([labels, annotations, displayName, description], () => "");
     // Pulumi makes an output of every key, set or not.
     const props = { ...compact(args), cluster: storedCluster(args.cluster), uid: undefined, __claims: claims };
     const hints = { standalone: isStandalone([args.name, args.account], opts), ...opts.hints };

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { encodeObject, isRecord, isSecret, type ObjectManifest, storedForm } from "../../providers";
-import { isPending, isPlain } from "../inputs";
+import { isPending, isPlain, outputOf } from "../inputs";
 
 interface Encoded {
   objects: Record<string, pulumi.Input<string>>;
@@ -30,7 +30,7 @@ function encodeAll(manifests: Record<string, unknown>, namespace: unknown): Enco
       const { open, hidden } = encodeKnown(manifest, false);
       return { id, open, hidden: hidden && pulumi.secret(hidden) };
     }
-    const output = pulumi.output(manifest) as pulumi.Output<unknown>;
+    const output = outputOf(manifest);
     const both = pulumi
       .unsecret(output)
       .apply(async (known) => encodeKnown(storedForm(id, known), await pulumi.isSecret(output)));

@@ -8,12 +8,17 @@ import {
   messageOf,
   noSourcePositions,
   readNamedFile,
+  skipSdkTracing,
   STATE_VERSION,
   type Timeouts,
   typeToken,
 } from "../../providers";
+import { whenKnown } from "../inputs";
 import { programError } from "../program-error";
 import { SUCCESS_PROBE } from "./success";
+
+skipSdkTracing();
+
 /**
  * All the code that goes into state. It loads the installed package, so an upgrade shows no diff and its fixes reach
  * refresh and delete. Changing a character of it would update every resource of every stack.
@@ -37,15 +42,17 @@ function readCertificates(caFile: string): string {
   }
 }
 
+function withoutMachinePaths(given: Cluster | null | undefined): Cluster | undefined {
+  if (given == null) return undefined;
+  if (typeof given !== "object") return given;
+  const { caFile, ...rest } = compact(given);
+  if (typeof caFile !== "string" || !path.isAbsolute(caFile)) return compact(given);
+  return { ...rest, caData: readCertificates(caFile) };
+}
+
 /** The form for state. An absolute path belongs to this machine, so the certificates in it are stored instead. */
-export function storedCluster(cluster: ClusterInput | undefined): pulumi.Output<Cluster | undefined> {
-  return (pulumi.output(cluster) as pulumi.Output<Cluster | null | undefined>).apply((given) => {
-    if (given == null) return undefined;
-    if (typeof given !== "object") return given;
-    const { caFile, ...rest } = compact(given);
-    if (typeof caFile !== "string" || !path.isAbsolute(caFile)) return compact(given);
-    return { ...rest, caData: readCertificates(caFile) };
-  });
+export function storedCluster(cluster: ClusterInput | undefined): pulumi.Input<Cluster | undefined> {
+  return whenKnown(cluster, withoutMachinePaths) as pulumi.Input<Cluster | undefined>;
 }
 
 /** The options of our own resources, with what a component knows of them. */

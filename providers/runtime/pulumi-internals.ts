@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 // The only code that depends on more of Pulumi than its public interface. On a Pulumi that has changed, each part
 // falls back to plainer behaviour and the run goes on.
 
+type Sdk = typeof import("@pulumi/pulumi");
 type Settings = typeof import("@pulumi/pulumi/runtime/settings");
 type EngineMessages = typeof import("@pulumi/pulumi/proto/engine_pb");
 
@@ -45,11 +46,49 @@ export function hideOurStackTraces(): void {
   };
 }
 
+/** The three messages that the SDK sends to the engine with each registration, when it is one of ours. */
+const REGISTRATION_NOTE = /^Regist(ering resource|erResource RPC).*(dynamic\/tenancy|tenancy:index):/;
+
+function wrap<F>(module: unknown, name: string, around: (original: F) => F): void {
+  const exported = module as Record<string, F>;
+  if (typeof exported[name] === "function") Reflect.set(exported, name, around(exported[name]));
+}
+
+/**
+ * Turns off two of the SDK's aids to debugging, which take a third of a large program's time. It takes a stack trace for
+ * each of its promises, which only PULUMI_DEBUG_PROMISE_LEAKS ever prints, and it sends its debug messages one after
+ * another, whether or not `--debug` shows them.
+ */
+export function skipSdkTracing(require: (id: string) => unknown = load, env = process.env): void {
+  if (env.PULUMI_DEBUG_PROMISE_LEAKS) return;
+  const errors = Error as { stackTraceLimit?: number };
+  try {
+    wrap<Sdk["log"]["debug"]>(require("@pulumi/pulumi/log"), "debug", (debug) => (message, ...rest) => {
+      return REGISTRATION_NOTE.test(message) ? Promise.resolve() : debug(message, ...rest);
+    });
+    wrap<(...args: unknown[]) => unknown>(
+      require("@pulumi/pulumi/runtime/debuggable"),
+      "debuggablePromise",
+      (track) =>
+        (...args) => {
+          const limit = errors.stackTraceLimit;
+          errors.stackTraceLimit = undefined;
+          try {
+            return track(...args);
+          } finally {
+            errors.stackTraceLimit = limit;
+          }
+        },
+    );
+  } catch {
+    // The program is then only slower.
+  }
+}
+
 /**
  * Makes resources without Pulumi's notes of where each was made. Those notes are frames of this package, so they put a
- * path of the machine in state when it is linked from another folder. They are also a third of the state, and half of a
- * large program's time: for every resource, and for each of its dozens of promises, Pulumi formats the stack of an
- * empty Error through the source maps. Errors with a message keep their stacks.
+ * path of the machine in state when it is linked from another folder. They are also a third of the state, and slow: for
+ * every resource, Pulumi formats the stack of an empty Error through the source maps. Errors with a message keep their stacks.
  */
 export function withoutSourcePositions<T>(make: () => T): T {
   const errors = Error as { prepareStackTrace?: (error: Error, frames: NodeJS.CallSite[]) => unknown };

@@ -45,6 +45,13 @@ describe("quantities", () => {
 });
 
 describe("builders", () => {
+  test("the same settings give each caller a spec of its own, and a like-looking value is still checked", () => {
+    build.quotaSpec({ pods: 1 }).hard.pods = "2";
+    expect(build.quotaSpec({ pods: 1 })).toEqual({ hard: { pods: "1" } });
+    expect(build.quotaSpec({ pods: null as any })).toEqual({ hard: {} });
+    expect(() => build.quotaSpec({ pods: NaN })).toThrow(TenancyError);
+  });
+
   test("a limit range holds what the API server would fill in", () => {
     expect(build.limitRangeSpec({ max: { cpu: 2 }, min: { cpu: 0.1, memory: "1024Ki" } }).limits).toEqual([
       {
