@@ -4,15 +4,18 @@ import {
   isBinding,
   isDeletedWhen,
   type ObjectManifest,
+  type ObjectSetInputs,
   type ObjectSetState,
+  type PackedSetState,
   refOf,
   storedObjects,
+  unpackSet,
 } from "../../providers";
 import { type ManagedObject, objectOf } from "./items";
 import { GUARDRAIL_TYPES } from "./live";
 import { hasSetting } from "./properties";
 import type { Moment, Resource } from "./resources";
-import { at, entriesAt, itemsAt, SECRET, UNKNOWN } from "./values";
+import { at, entriesAt, isHidden, itemsAt, SECRET, UNKNOWN } from "./values";
 
 /** Whether an object of a set is one that `quota`, `limits`, `network` or `access` stands for. Its id tells. */
 function isBuiltIn(id: string, manifest: unknown): boolean {
@@ -43,17 +46,22 @@ export function objectOfSet(id: string, manifest: ObjectManifest, rest: Partial<
   return objectOf(manifest, { builtIn: isBuiltIn(id, manifest), ...scope, ...rest });
 }
 
-function stateOf(properties: unknown): Partial<ObjectSetState> {
-  const state = (properties ?? {}) as Partial<ObjectSetState>;
-  return state.__inventory === SECRET || state.__inventory === UNKNOWN ? { ...state, __inventory: undefined } : state;
+/** Pulumi masks a secret's text wherever it stands, so a short one can by chance spoil a packed inventory. */
+function stateOf(set: Resource | undefined): Partial<ObjectSetState> {
+  const state = unpackSet((set?.outputs ?? {}) as PackedSetState, () => inputsOf(set).objects ?? {});
+  return isHidden(state.__inventory) ? { ...state, __inventory: undefined } : state;
+}
+
+function inputsOf(set: Resource | undefined): Partial<ObjectSetInputs> {
+  return set?.inputs ?? {};
 }
 
 /** The objects that only `up` will know. Each keeps the identity that its id had, or that its id tells. */
-function unknownObjects({ inputs }: Resource, former: Resource | undefined): ManagedObject[] {
-  const earlier = storedObjects(stateOf(former?.outputs));
-  return entriesAt(inputs, "objects").flatMap(([id, text]) => {
+function unknownObjects(set: Resource, former: Resource | undefined): ManagedObject[] {
+  const earlier = storedObjects(stateOf(former));
+  return entriesAt(set.inputs, "objects").flatMap(([id, text]) => {
     if (text !== UNKNOWN && text !== SECRET) return [];
-    const metadata = { name: id.replace(/^.*\//, ""), namespace: stateOf(inputs).namespace };
+    const metadata = { name: id.replace(/^.*\//, ""), namespace: inputsOf(set).namespace };
     const identity = earlier.find((one) => one.id === id)?.manifest ?? {
       apiVersion: text,
       kind: text,
@@ -69,10 +77,10 @@ function unknownObjects({ inputs }: Resource, former: Resource | undefined): Man
  * @param counterpart For a declared set, itself in state. For one in state, itself in the program, unless it goes.
  */
 export function objectsOfSet(set: Resource, moment: Moment, counterpart: Resource | undefined): ManagedObject[] {
-  const state = stateOf(set.outputs);
-  const inventory = inventoryOf(moment === "declared" ? stateOf(counterpart?.outputs) : state);
+  const state = stateOf(set);
+  const inventory = inventoryOf(moment === "declared" ? stateOf(counterpart) : state);
   const isReleased = counterpart === undefined && (set.retain || state.onRemove === "release");
-  const objects = storedObjects(moment === "applied" ? state : stateOf(set.inputs)).map(({ id, manifest, secret }) => {
+  const objects = storedObjects(moment === "applied" ? state : inputsOf(set)).map(({ id, manifest, secret }) => {
     const entry = entryFor(inventory, refOf(manifest));
     const mask = moment === "live" && entry?.due === true ? `${SECRET}, and not as applied` : SECRET;
     return objectOfSet(id, secret ? maskedManifest(manifest, mask) : manifest, {

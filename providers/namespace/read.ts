@@ -10,7 +10,7 @@ import { ledgerOf, liveKeys } from "./desired-metadata";
 import type { LiveNamespace } from "./platforms/requests";
 import { describeForcedSync, forcesSync, isSyncedDefault } from "./pod-security-sync";
 import { inputsOf, keysOf, type NamespaceInputs, type NamespaceState, observedKeys, withKeys } from "./state";
-import { describeLoss, readAndVerifyUid } from "./verify";
+import { describeLoss, verifyFromList } from "./verify";
 
 /** Whether the ledger records a key of ours that state does not have, which an interrupted run leaves behind. */
 export function hasUnrecordedKeys(ledger: Ledger, owner: Owner, { __claims: claims }: NamespaceState): boolean {
@@ -65,7 +65,7 @@ export async function read(
   stored: NamespaceState,
 ): Promise<{ state: NamespaceState; inputs: NamespaceInputs } | undefined> {
   const context = contextOf(run, stored, run.clientFor(stored));
-  const verified = await readAndVerifyUid(context, stored);
+  const verified = await verifyFromList(context, stored);
   if (verified.is === "ours" && !verified.live.terminating) {
     const state = await refreshed(context, stored, verified.live);
     return { state, inputs: inputsOf(state) };

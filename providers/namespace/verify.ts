@@ -1,9 +1,11 @@
 import { wrongCluster } from "../cluster/fingerprint";
 import { messageOf, TenancyError } from "../core/errors";
+import { NAMESPACES } from "../kube/api";
+import { fromList } from "../kube/listed";
 import { missingRight } from "../kube/rights";
 import { doing, type NamespaceContext } from "./context";
 import { lookUpNamespace } from "./platforms";
-import type { LiveNamespace } from "./platforms/requests";
+import { type LiveNamespace, liveOf } from "./platforms/requests";
 import type { NamespaceState } from "./state";
 
 /** The ways in which the namespace in a resource's state can be lost. */
@@ -31,6 +33,12 @@ export async function readAndVerifyUid(context: NamespaceContext, state: Namespa
   if (lookup.is === "absent") return { is: "gone" };
   if (lookup.is === "hidden" || state.__tenancy.onProject) return { is: "hidden" };
   throw await missingRight(client, doing("read", context), platform.right("get", name));
+}
+
+/** Like `readAndVerifyUid`, from one list of all Namespaces where that shows ours. Projects and spaces are views of them. */
+export async function verifyFromList(context: NamespaceContext, state: NamespaceState): Promise<Verified> {
+  const listed = await fromList(context.client, { collection: NAMESPACES }, context.name);
+  return listed?.metadata.uid === state.uid ? { is: "ours", live: liveOf(listed) } : readAndVerifyUid(context, state);
 }
 
 export function describeLoss({ title }: NamespaceContext, loss: Loss): string {

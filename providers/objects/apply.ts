@@ -7,29 +7,19 @@ import type { Reply } from "../kube/client";
 import { listIn, mapIn } from "./canonical";
 import { aboutObject, type LocatedObject, type SetContext } from "./context";
 import { driftOf } from "./drift";
-import { isQuota } from "./kinds";
+import { checksResourceVersion, isQuota } from "./kinds";
 import { collectionPath, type ObjectManifest } from "./manifest";
-import { type Adoption, decideAdoption, type LiveObject } from "./ownership";
+import { adoptionOf, type LiveObject } from "./ownership";
 import { changedImmutableField, inLiveOrder, leftovers, replacementFor, stamped, stillGranted } from "./patches";
-import { deleteObject, getObject, mergePatch, refusedWrite, serverSideApply } from "./requests";
+import { applyIfAbsent, deleteObject, getObject, mergePatch, refusedWrite, serverSideApply } from "./requests";
 import { encodeObject, type InventoryEntry } from "./state";
 
 /** One object's step from what the set last applied to what it declares now. */
 export interface ObjectChange extends LocatedObject {
   previous?: ObjectManifest;
   entry?: InventoryEntry;
-}
-
-export function adoptionOf(context: SetContext, { id, manifest, entry }: ObjectChange, live: LiveObject): Adoption {
-  const [adopt = false, overwrite = false] = [context.inputs.adopt, context.inputs.overwrite].map((selection) =>
-    Array.isArray(selection) ? selection.includes(id) : selection,
-  );
-  const decision = decideAdoption({ manifest, live, entry, stamp: context.stamp, adopt, overwrite });
-  if ("refusal" in decision || !decision.adopted || !isQuota(manifest)) return decision;
-  if (changedImmutableField(manifest, live) === undefined) return decision;
-  return {
-    refusal: `spec.scopes cannot change, and a quota that was there before us is never deleted.\nDeclare the scopes that it has, or give the quota a new name.`,
-  };
+  /** The set is new, in a namespace that its stack has made, so the name is most likely free. */
+  isFresh?: boolean;
 }
 
 /** Names a difference that admission made, so that a refresh can tell it from drift. */
@@ -92,24 +82,35 @@ async function awaitEnforced({ client }: SetContext, { ref }: LocatedObject, app
   }
 }
 
+/** Applies an object, unless it is somebody else's. */
+async function write(context: SetContext, change: ObjectChange): Promise<{ reply: Reply; adopted: boolean }> {
+  const { client, stamp } = context;
+  const { ref, manifest } = change;
+  if (change.isFresh && checksResourceVersion(ref)) {
+    const reply = await applyIfAbsent(client, ref, stamped(manifest, stamp, false));
+    if (reply !== undefined) return { reply, adopted: false };
+  }
+  const found = await getObject(client, ref);
+  const decision = adoptionOf(context, change, found);
+  if ("refusal" in decision) throw new TenancyError(decision.refusal);
+
+  const isRemade = found !== undefined && changedImmutableField(manifest, found) !== undefined;
+  const body = stamped(manifest, stamp, decision.adopted, isRemade ? undefined : found?.metadata.uid);
+  if (isRemade) await remake(context, change, body, found);
+  return { reply: await applyOnceCounted(context, change, inLiveOrder(body, found)), adopted: decision.adopted };
+}
+
 /** Brings one object to its manifest. `record` is called as soon as the set holds it, since a later step may fail. */
 export async function applyObject(
   context: SetContext,
   change: ObjectChange,
   record: (entry: InventoryEntry) => void,
 ): Promise<void> {
-  const { client, run, urn, stamp } = context;
+  const { client, run, urn } = context;
   const { ref, manifest, previous, secret } = change;
-  const found = await getObject(client, ref);
-  const decision = found === undefined ? { adopted: false } : adoptionOf(context, change, found);
-  if ("refusal" in decision) throw new TenancyError(decision.refusal);
-
-  const isRemade = found !== undefined && changedImmutableField(manifest, found) !== undefined;
-  const body = stamped(manifest, stamp, decision.adopted, isRemade ? undefined : found?.metadata.uid);
-  if (isRemade) await remake(context, change, body, found);
-  const reply = await applyOnceCounted(context, change, inLiveOrder(body, found));
+  const { reply, adopted } = await write(context, change);
   let live = await accepted(context, change, reply);
-  const entry = compact({ ...ref, uid: live.metadata.uid, adopted: decision.adopted || undefined });
+  const entry = compact({ ...ref, uid: live.metadata.uid, adopted: adopted || undefined });
   record({ ...entry, due: true });
   for (const warning of secret ? [] : reply.warnings)
     await run.warn(urn, aboutObject(context, change, oneLine(warning)));
@@ -125,8 +126,8 @@ export async function applyObject(
 /** Takes from a binding of ours the subjects that it should no longer have, and grants nothing. */
 export async function revokeOnly(context: SetContext, change: ObjectChange): Promise<void> {
   const live = await getObject(context.client, change.ref);
-  const decision = live && adoptionOf(context, change, live);
-  if (live === undefined || decision === undefined || "refusal" in decision || decision.takenOver) return;
+  const decision = adoptionOf(context, change, live);
+  if (live === undefined || "refusal" in decision || decision.takenOver) return;
   const subjects = stillGranted(change.manifest, live);
   if (subjects.length === listIn(live.subjects).length) return;
   await accepted(context, change, await mergePatch(context.client, change.ref, live.metadata.uid, { subjects }));

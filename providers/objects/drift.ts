@@ -92,21 +92,18 @@ function withOwnCaps(declared: ObjectManifest, live: ObjectManifest): ObjectMani
 export function driftOf(manifest: ObjectManifest, object: object): ObjectManifest | undefined {
   const { apiVersion, kind, metadata } = manifest;
   const given = object as ObjectManifest;
-  const managers = listIn(given.metadata.managedFields) as ManagedFields[];
+  const { managedFields, ...givenMetadata } = given.metadata;
+  const managers = listIn(managedFields) as ManagedFields[];
   const foreign = managers.filter(({ manager }) => manager !== FIELD_MANAGER).map(({ fieldsV1 }) => fieldsV1);
   const root = { key: "", parent: "", whole: false, dropsZero: dropsZeroValues(manifest), foreign };
   const declared = JSON.parse(JSON.stringify(canonical(manifest))) as ObjectManifest;
   // The items of a list come without their type, and a cluster-scoped object has no namespace.
-  const live = canonical({
-    ...given,
-    apiVersion,
-    kind,
-    metadata: { ...given.metadata, namespace: metadata.namespace },
-  });
+  const live = canonical({ ...given, apiVersion, kind, metadata: { ...givenMetadata, namespace: metadata.namespace } });
   const ours = isQuota(manifest) ? withOwnCaps(declared, live) : live;
   const whole = whollyOwned(manifest);
   const changed = [...new Set([...Object.keys(declared), ...whole])].flatMap((key) => {
     const [wanted, found] = [own(declared, key), own(ours, key)];
+    if (isDeepStrictEqual(wanted, found)) return [];
     const seen =
       wanted === undefined ? found : observe(wanted, found, { ...into(root, key), whole: whole.includes(key) });
     return isDeepStrictEqual(seen, wanted) ? [] : [[key, seen] as const];

@@ -11,9 +11,18 @@ import { deleteSet } from "./delete";
 import { checkSetInputs } from "./inputs";
 import { refOf } from "./manifest";
 import { namespaceStatus, requireSameCluster } from "./namespace";
+import { pack } from "./packing";
 import { preflight } from "./preflight";
 import { readSet } from "./read";
-import { inventoryOf, type ObjectSetInputs, type ObjectSetState, storedObjects } from "./state";
+import {
+  inventoryOf,
+  type ObjectSetInputs,
+  type ObjectSetState,
+  type PackedSetState,
+  packSet,
+  storedObjects,
+  unpackSet,
+} from "./state";
 import { sync } from "./sync";
 
 const ID = "objects";
@@ -26,7 +35,7 @@ function inputsOf({ server, __inventory, __namespace, ...inputs }: ObjectSetStat
 }
 
 /** Pulumi hides only what was a secret under the same key before, so each is marked again. */
-function withSecrets<T extends ObjectSetInputs>(props: T, secrets: StringMap = {}): T {
+function withSecrets<T extends Pick<ObjectSetInputs, "secrets">>(props: T, secrets: StringMap = {}): T {
   const marked = Object.entries(secrets).map(([id, text]) => [id, { ...SECRET_MARK, value: text }] as const);
   return { ...props, secrets: isEmpty(secrets) ? undefined : Object.fromEntries(marked) };
 }
@@ -80,7 +89,7 @@ async function diff(run: Run, state: ObjectSetState, inputs: ObjectSetInputs): P
   return "update";
 }
 
-async function write(run: Run, before: ObjectSetState | undefined, inputs: ObjectSetInputs): Promise<ObjectSetState> {
+async function write(run: Run, before: ObjectSetState | undefined, inputs: ObjectSetInputs): Promise<PackedSetState> {
   const context = setContext(run, inputs);
   const status = await namespaceStatus(context, before);
   if (status.is !== "ours") {
@@ -90,28 +99,36 @@ async function write(run: Run, before: ObjectSetState | undefined, inputs: Objec
   // The plugin may just have written to the objects that it shares with the set, or the namespace was made again.
   const startsHandover = inputs.__tenancy.handover === true && before?.__tenancy.handover !== true;
   const isAllDue = startsHandover || status.record?.uid !== before?.__namespace?.uid;
-  const { objects, secrets, inventory, failures } = await sync(context, before, isAllDue);
-  const outputs = { server: context.client.server, __inventory: JSON.stringify(inventory), __namespace: status.record };
-  const state = withSecrets({ ...inputs, objects, ...outputs }, secrets);
+  const isFresh = before === undefined && status.record?.origin === "made";
+  const { objects, secrets, inventory, failures } = await sync(context, before, { isAllDue, isFresh });
+  const outputs = { server: context.client.server, __inventory: pack(inventory), __namespace: status.record };
+  const state = withSecrets(
+    packSet({ ...inputs, objects, ...outputs }, failures.length > 0 ? undefined : inputs.objects),
+    secrets,
+  );
   if (failures.length > 0) throw new PartialFailure(ID, state, failures.join("\n"));
   return state;
 }
 
-async function read(run: Run, stored: ObjectSetState): Promise<{ state: ObjectSetState; inputs: ObjectSetInputs }> {
+async function read(run: Run, packed: PackedSetState): Promise<{ state: PackedSetState; inputs: ObjectSetInputs }> {
+  const stored = unpackSet(packed);
   const context = setContext(run, stored, run.clientFor(stored));
   await requireSameCluster(context, stored);
   const { inventory, objects, secrets } = await readSet(context, stored);
-  const state = { ...stored, server: context.client.server, __inventory: JSON.stringify(inventory) };
+  // Another zlib may pack the same data into other bytes, which a refresh would report as a change.
+  const isSame = isDeepStrictEqual([inventory, objects], [inventoryOf(stored), stored.objects]);
+  const outputs = isSame ? packed : packSet({ ...stored, __inventory: pack(inventory) }, objects);
+  const state = { ...outputs, server: context.client.server };
   const inputs = { ...inputsOf(stored), objects, __inventory: "" };
   return { state: withSecrets(state, stored.secrets), inputs: withSecrets(inputs, secrets) };
 }
 
 /** Keeps a set of Kubernetes objects by server-side apply. It needs neither list nor watch. */
-export const objectSet: Handler<ObjectSetInputs, ObjectSetState> = {
+export const objectSet: Handler<ObjectSetInputs, PackedSetState> = {
   check,
-  diff,
+  diff: (run, state, inputs) => diff(run, unpackSet(state), inputs),
   create: async (run, inputs) => ({ id: ID, state: await write(run, undefined, inputs) }),
   read,
-  update: write,
-  delete: deleteSet,
+  update: (run, state, inputs) => write(run, unpackSet(state), inputs),
+  delete: (run, state) => deleteSet(run, unpackSet(state)),
 };

@@ -54,6 +54,11 @@ export const isNeverDeleted = among(
 /** Others refer to these, and some cannot be made before them. */
 const isPrerequisite = among("ServiceAccount", "Secret", "ConfigMap", rbac("Role"), rbac("ClusterRole"));
 
+/** kube-apiserver keeps these itself, with no logic of their own before the check of a resourceVersion. */
+export function checksResourceVersion(type: TypeMeta): boolean {
+  return stageOf(type) !== "others";
+}
+
 /** Objects are applied stage by stage, and deleted in reverse. */
 export const STAGES = ["restrictions", "prerequisites", "others", "bindings"] as const;
 

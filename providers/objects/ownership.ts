@@ -6,15 +6,16 @@ import { ADOPTED, MADE_BY, placeOf, stampOn } from "../ownership/stamp";
 import { canonical, listIn, mapIn } from "./canonical";
 import { isBinding, isLimitRange, isQuota, isRestriction } from "./kinds";
 import type { ObjectManifest } from "./manifest";
-import type { InventoryEntry } from "./state";
+import { changedImmutableField } from "./patches";
+import type { InventoryEntry, ObjectSetInputs, StoredObject } from "./state";
 
 /** An object as the server gives it. */
 export type LiveObject = KubeObject & ObjectManifest;
 
-/** A declared object that exists on the cluster. */
+/** A declared object, and what the cluster has under its name. */
 export interface AdoptionRequest {
   manifest: ObjectManifest;
-  live: LiveObject;
+  live: LiveObject | undefined;
   /** What the inventory has under this name. */
   entry?: InventoryEntry;
   stamp: Owner;
@@ -59,8 +60,7 @@ export function lossByTakeover(manifest: ObjectManifest, live: LiveObject): stri
   return `it has items that are not declared, and they would be lost.\nAdd them to limits: ${oneLine(JSON.stringify(Object.assign({}, ...config)))}`;
 }
 
-/** Decides whether a set may write to an object that exists, and whether the object then counts as adopted. */
-export function decideAdoption({ manifest, live, entry, stamp, adopt, overwrite }: AdoptionRequest): Adoption {
+function decideHolder({ manifest, entry, stamp, adopt, overwrite }: AdoptionRequest, live: LiveObject): Adoption {
   const holder = foreignHolder(live, [stamp, entry?.stamp]);
   if (holder !== undefined && !overwrite) {
     return {
@@ -84,4 +84,34 @@ export function decideAdoption({ manifest, live, entry, stamp, adopt, overwrite 
   }
   const loss = lossByTakeover(manifest, live);
   return loss === undefined ? { adopted, takenOver: true } : { refusal: `it is not taken over, since ${loss}` };
+}
+
+/** Decides whether a set may write an object, and whether the object then counts as adopted. */
+export function decideAdoption(request: AdoptionRequest): Adoption {
+  const { manifest, live } = request;
+  if (live === undefined) return { adopted: false };
+  const decision = decideHolder(request, live);
+  if ("refusal" in decision || !decision.adopted || !isQuota(manifest)) return decision;
+  if (changedImmutableField(manifest, live) === undefined) return decision;
+  return {
+    refusal: `spec.scopes cannot change, and a quota that was there before us is never deleted.\nDeclare the scopes that it has, or give the quota a new name.`,
+  };
+}
+
+/** `decideAdoption` for one object of a set, by that set's `adopt` and `overwrite`. */
+export function adoptionOf(
+  { inputs, stamp }: { inputs: ObjectSetInputs; stamp: Owner },
+  { id, manifest, entry }: StoredObject & { entry?: InventoryEntry },
+  live: LiveObject | undefined,
+): Adoption {
+  const covers = (selection: boolean | string[] = false): boolean =>
+    Array.isArray(selection) ? selection.includes(id) : selection;
+  return decideAdoption({
+    manifest,
+    live,
+    entry,
+    stamp,
+    adopt: covers(inputs.adopt),
+    overwrite: covers(inputs.overwrite),
+  });
 }

@@ -5,11 +5,10 @@ import type { Reply } from "../kube/client";
 import { PLATFORMS } from "../namespace/platforms";
 import { variantOf } from "../namespace/platforms/platform";
 import type { Finding } from "../runtime/findings";
-import { adoptionOf } from "./apply";
 import { aboutObject, locate, type LocatedObject, type SetContext, UnknownKind } from "./context";
 import { honoursDryRun } from "./kinds";
 import { objectPath } from "./manifest";
-import type { LiveObject } from "./ownership";
+import { adoptionOf, type LiveObject } from "./ownership";
 import { changedImmutableField, stamped } from "./patches";
 import { isInvalid, MissingRight, refusedFields, refusedWrite, serverSideApply } from "./requests";
 import { encodeObject, type ObjectSetState } from "./state";
@@ -62,8 +61,7 @@ async function examine(context: SetContext, planned: Planned, isNewNamespace: bo
     return [{ severity: "unchecked", code: "taken", message, quiet: true }];
   }
   const live = lookup.is === "found" ? lookup.value : undefined;
-  const decision =
-    live === undefined ? { adopted: false } : adoptionOf(context, { ...object, entry: planned.entry }, live);
+  const decision = adoptionOf(context, { ...object, entry: planned.entry }, live);
   // A tenant can take a name in its own namespace, and must not stop the preview for the others by that.
   const severity = inputs.__tenancy.confined && !context.run.reportsFindings ? "warning" : "error";
   if ("refusal" in decision) return [{ severity, code: "taken", message: decision.refusal }];

@@ -10,7 +10,7 @@ import { driftOf } from "./drift";
 import { describeObject, type ObjectManifest, refOf } from "./manifest";
 import { namespaceStatus } from "./namespace";
 import { foreignHolder, type LiveObject, wasAppliedByUs } from "./ownership";
-import { getObject, MissingRight } from "./requests";
+import { getObjectFromList, MissingRight } from "./requests";
 import { rightTo } from "./rights";
 import {
   encodeObject,
@@ -56,7 +56,7 @@ function compare(
 
 async function observe(context: SetContext, object: StoredObject, entry: InventoryEntry): Promise<Observation> {
   try {
-    const live = await getObject(context.client, entry);
+    const live = await getObjectFromList(context.client, entry);
     return live === undefined
       ? { entry: { ...entry, due: true }, drift: "missing" }
       : compare(context, object, entry, live);

@@ -3,9 +3,11 @@ import { TenancyError } from "../core/errors";
 import { oneLine } from "../core/text";
 import { FIELD_MANAGER, find, MERGE_PATCH } from "../kube/api";
 import type { Client, Reply } from "../kube/client";
+import { fromList } from "../kube/listed";
 import { describeMissingRight, isRbacRefusal } from "../kube/rights";
 import { listIn, mapIn } from "./canonical";
-import { type LocatedRef, objectPath } from "./manifest";
+import { isSecret } from "./kinds";
+import { collectionPath, type LocatedRef, type ObjectManifest, objectPath } from "./manifest";
 import type { LiveObject } from "./ownership";
 import { rightTo } from "./rights";
 
@@ -50,6 +52,14 @@ export async function getObject(client: Client, ref: LocatedRef): Promise<LiveOb
   return lookup.is === "found" ? lookup.value : undefined;
 }
 
+/** Like `getObject`, from one list of the objects that share its name. Others' Secrets are never fetched. */
+export async function getObjectFromList(client: Client, ref: LocatedRef): Promise<LiveObject | undefined> {
+  const { namespace, name, ...type } = ref;
+  const sort = { collection: collectionPath(type), name };
+  const listed = namespace === undefined || isSecret(ref) ? undefined : await fromList(client, sort, namespace);
+  return (listed as LiveObject | undefined) ?? getObject(client, ref);
+}
+
 export function serverSideApply(client: Client, ref: LocatedRef, body: object, dryRun = false): Promise<Reply> {
   const query = `?fieldManager=${FIELD_MANAGER}&force=true&fieldValidation=Strict${dryRun ? "&dryRun=All" : ""}`;
   return client.request({
@@ -59,6 +69,15 @@ export function serverSideApply(client: Client, ref: LocatedRef, body: object, d
     body,
     isFinal: (message) => BAD_SCHEMA.test(message),
   });
+}
+
+/**
+ * Applies an object unless it exists, which spares the read. The server compares a resourceVersion only with an object
+ * that is there, and none has version 1. Undefined if nothing was made, for whatever reason.
+ */
+export async function applyIfAbsent(client: Client, ref: LocatedRef, body: ObjectManifest): Promise<Reply | undefined> {
+  const reply = await serverSideApply(client, ref, { ...body, metadata: { ...body.metadata, resourceVersion: "1" } });
+  return reply.ok ? reply : undefined;
 }
 
 /** Changes the object with this UID, and no other of its name. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { compact, isRecord, own, parseJson, type StringMap } from "../core/data";
 import type { OnRemove } from "../core/fields";
 import type { Cluster } from "../kube/spec";
@@ -7,6 +8,7 @@ import type { Kind } from "../namespace/platforms";
 import type { Meta } from "../runtime/state";
 import { isBinding, isNeverDeleted, isPolicy, isRole } from "./kinds";
 import { isSameObject, type LocatedRef, type ObjectManifest, type ObjectRef, withoutServerFields } from "./manifest";
+import { pack, unpack } from "./packing";
 
 export interface ObjectSetMeta extends Meta<"ObjectSet"> {
   /** What it stamps its objects with. @default its own URN, as an owner */
@@ -39,10 +41,28 @@ export interface ObjectSetInputs {
 /** `objects` and `secrets` are as last applied. A refresh leaves them so, and puts what it saw in the inputs. */
 export interface ObjectSetState extends ObjectSetInputs {
   server: string;
-  /** The JSON of a list of InventoryEntry. */
+  /** A list of InventoryEntry, packed. */
   __inventory: string;
   /** What the state of the resource in `within` says of the namespace. */
   __namespace?: NamespaceRecord;
+}
+
+/**
+ * The outputs as Pulumi has them, with `objects` under a hidden key. It is packed only while the inputs say the same, so
+ * that `tenancy check` never has to open it: Pulumi could not mask a secret's text in there.
+ */
+export type PackedSetState = Omit<ObjectSetState, "objects"> & { __objects?: string | StringMap; objects?: StringMap };
+
+export function packSet({ objects, ...state }: ObjectSetState, inInputs: StringMap | undefined): PackedSetState {
+  return { ...state, __objects: isDeepStrictEqual(objects, inInputs) ? pack(objects) : objects };
+}
+
+/** @param open Gives the objects if they are packed. */
+export function unpackSet(
+  { __objects, objects: plain = __objects as StringMap, ...state }: PackedSetState,
+  open = (packed: string): StringMap => unpack(packed) as StringMap,
+): ObjectSetState {
+  return { ...state, objects: typeof __objects === "string" ? open(__objects) : plain };
 }
 
 /** An object that the set holds on the cluster. */
@@ -109,7 +129,7 @@ export function storedObjects({ namespace, objects, secrets }: Stored): StoredOb
 }
 
 export function inventoryOf({ __inventory: text }: Partial<ObjectSetState>): InventoryEntry[] {
-  return JSON.parse(text ?? "[]") as InventoryEntry[];
+  return unpack(text ?? "[]") as InventoryEntry[];
 }
 
 export function entryFor(inventory: readonly InventoryEntry[], ref: ObjectRef): InventoryEntry | undefined {

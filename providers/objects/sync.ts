@@ -55,7 +55,11 @@ export interface Synced extends Pick<ObjectSetInputs, "objects" | "secrets"> {
 }
 
 /** Applies the objects that are due, stage by stage, and removes those that have left. One failure stops no other. */
-export async function sync(context: SetContext, state: ObjectSetState | undefined, isAllDue: boolean): Promise<Synced> {
+export async function sync(
+  context: SetContext,
+  state: ObjectSetState | undefined,
+  { isAllDue, isFresh }: { isAllDue: boolean; isFresh: boolean },
+): Promise<Synced> {
   const { inputs, notes } = context;
   const { objects, dropped: leaving } = planSet(inputs, state);
   const dropped = markReleased(context, state, leaving);
@@ -65,7 +69,7 @@ export async function sync(context: SetContext, state: ObjectSetState | undefine
     const { entry, before, edited } = object;
     if (entry !== undefined && !entry.due && entry.stamp === undefined && !edited && !isAllDue) return;
     const located = await locate(context, object, notes.standalone ? 0 : DISCOVERY_PATIENCE);
-    const change = { ...located, entry, previous: before?.manifest };
+    const change = { ...located, entry, previous: before?.manifest, isFresh };
     const apply = (): Promise<void> => applyObject(context, change, (written) => (object.entry = written));
     if (!isBinding(object.manifest)) return apply();
     try {

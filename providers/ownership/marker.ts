@@ -1,5 +1,6 @@
-import { FIELD_MANAGER, find, type KubeObject, list, type Lookup, MERGE_PATCH, RBAC_API } from "../kube/api";
+import { FIELD_MANAGER, find, type KubeObject, type Lookup, MERGE_PATCH, RBAC_API } from "../kube/api";
 import type { Client, Reply } from "../kube/client";
+import { listOnce } from "../kube/listed";
 import type { Right } from "../kube/rights";
 import { LEDGER } from "./ledger";
 import { PREFIX } from "../core/fields";
@@ -72,11 +73,9 @@ export async function readMarker(client: Client, namespace: string): Promise<Loo
 
 /** Like `readMarker`, from one list of all markers where the caller may have that. The list is not renewed. */
 export async function readMarkerFromList(client: Client, namespace: string): Promise<Lookup<Marker>> {
-  const all = await client.once("markers", async () => {
-    const lookup = await list(client, `${RBAC_API}/rolebindings`, { name: MARKER_NAME });
-    return lookup.is === "found" ? new Map(lookup.value.map((item) => [item.metadata.namespace, item])) : undefined;
-  });
-  const binding = all?.get(namespace);
+  const binding = (await listOnce(client, { collection: `${RBAC_API}/rolebindings`, name: MARKER_NAME })).get(
+    namespace,
+  );
   return binding === undefined ? readMarker(client, namespace) : { is: "found", value: parseMarker(binding) };
 }
 

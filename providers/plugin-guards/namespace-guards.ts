@@ -3,7 +3,7 @@ import { hasUnknown } from "../core/unknowns";
 import { contextOf, type NamespaceContext } from "../namespace/context";
 import type { NamespaceHandler } from "../namespace/handler";
 import type { NamespaceInputs, NamespaceState } from "../namespace/state";
-import { outOfDate, readAndVerifyUid } from "../namespace/verify";
+import { outOfDate, verifyFromList } from "../namespace/verify";
 import { LET_GO_ADVICE, removalObjections } from "./removal-objections";
 import { takenOverBy } from "../ownership/decisions";
 import { describeOwner } from "../ownership/identity";
@@ -15,7 +15,7 @@ import { nameConflicts } from "./name-conflicts";
 async function requireStillOurs(context: NamespaceContext, state: NamespaceState, takesItBack: boolean): Promise<void> {
   const { client, platform, name, owner, title } = context;
   const [verified, binding] = await Promise.all([
-    readAndVerifyUid(context, state),
+    verifyFromList(context, state),
     platform.owns ? readMarkerFromList(client, name) : undefined,
   ]);
   if (verified.is === "recreated") throw outOfDate(context, "recreated");
