@@ -9,6 +9,7 @@ import { planItem, plannedActionOf } from "../model/actions";
 import { itemsOfPlans, readPlan } from "../model/from-plan";
 import { isSecret } from "../model/values";
 import { locateStack, type StackLocation } from "../stack";
+import { affectedPart } from "./affected";
 import { withCommit } from "./base-commit";
 import { addCapChanges } from "./caps";
 import { describeItems } from "./describe";
@@ -23,7 +24,7 @@ const ONLY_THE_CLUSTER =
 
 /** The report for a change from one config to another. Either may be missing. */
 export function compareConfigs(before: Plan | undefined, after: Plan | undefined): ReportBody {
-  const items = itemsOfPlans(before, after);
+  const items = before && after ? itemsOfPlans(...affectedPart(before, after)) : itemsOfPlans(before, after);
   const body = describeItems(
     items.map((item) => planItem(item, plannedActionOf(item, item.declared.namespace?.adopted))),
   );

@@ -44,7 +44,9 @@ function placeOf(
 
 /** Gives each change the file and line of the setting that causes it, or else those of the nearest map around that. */
 export function addSources(body: ReportBody, plan: Plan): void {
-  const items = new Map(itemsOfPlans(undefined, plan).map((item) => [`${item.kind} ${item.name}`, item]));
+  const edited = new Set(body.changes.map(({ name }) => name));
+  const part = { ...plan, namespaces: plan.namespaces.filter(({ name }) => edited.has(name)) };
+  const items = new Map(itemsOfPlans(undefined, part).map((item) => [`${item.kind} ${item.name}`, item]));
   for (const edit of body.changes) {
     const item = items.get(`${edit.kind} ${edit.name}`);
     edit.tenant ??= item?.tenant;

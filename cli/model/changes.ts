@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { isPolicy, MARKER_NAME, parseQuantity } from "../../providers";
 import { distinct, sortedBy } from "../lists";
-import { findObject, type Item, type ManagedObject, objectId, type Snapshot, type Step } from "./items";
+import { findObject, isPresent, type Item, type ManagedObject, objectId, type Snapshot, type Step } from "./items";
 import { ANYWHERE, DIRECTIONS, NOWHERE, peersOf } from "./network";
 import { type Area, AREAS, isSet, namespaceProperties, objectProperties, type Property } from "./properties";
 import { isHidden, isSecret, SECRET, textAt } from "./values";
@@ -42,6 +43,15 @@ export function propertiesOf(
 /** The value of a setting such as `account` or `spaceLimit`. */
 export function settingOf(snapshot: Snapshot, setting: string): string | undefined {
   return propertiesOf(snapshot).find(({ area, key }) => area === "setting" && key === setting)?.value;
+}
+
+/** Whether two moments have the same properties, which is far quicker to tell than what those are. */
+function isAlike(...snapshots: [Snapshot, Snapshot]): boolean {
+  const [one, other] = snapshots.map(({ namespace, objects }) => [
+    namespace && namespaceProperties(namespace).map(({ area, key, value, step = "same" }) => [area, key, value, step]),
+    objects.map(({ kind, name, manifest, builtIn, step = "same" }) => [kind, name, manifest, builtIn, step]),
+  ]);
+  return isDeepStrictEqual(one, other);
 }
 
 function byId(properties: Property[]): Map<string, Property> {
@@ -106,6 +116,7 @@ export function compare(from: Property[], to: Property[], missing?: (old: Proper
  * what is taken over, and its network policies count on both sides.
  */
 export function changesOf({ name, applied, declared }: Item, existing: Snapshot = { objects: [] }): Change[] {
+  if (!isPresent(existing) && isAlike(applied, declared)) return [];
   const takenOver = existing.objects.flatMap((object) => {
     const ours = findObject(declared, object);
     return ours === undefined ? [] : [{ ...object, builtIn: ours.builtIn }];
@@ -133,14 +144,15 @@ export function changesOf({ name, applied, declared }: Item, existing: Snapshot 
 
 /** Where the cluster differs from what the stack last applied. Keys that others added are theirs, and no drift. */
 export function driftOf({ name, applied, live, declared }: Item): Change[] {
+  const marker: Change = { area: "object", key: `RoleBinding/${MARKER_NAME}`, from: "the owner marker", to: null };
+  const lostMarker = textAt(live.namespace?.state, "markerMissing") === "true" ? [marker] : [];
+  if (isAlike(applied, live)) return lostMarker;
   const [before, now] = [propertiesOf(applied, name), propertiesOf(live, name)];
   const ours = [...before, ...propertiesOf(declared, name)];
   const masked = maskedAreas([...ours, ...now]);
   const isOurs = ({ area, key, from }: Change): boolean =>
     from !== null || isSet(area) || area === "manifest" || (area === "object" && !key.includes(" metadata."));
   const changes = compare(before, now).filter((change) => isOurs(change) && !masked.has(change.area));
-  const marker: Change = { area: "object", key: `RoleBinding/${MARKER_NAME}`, from: "the owner marker", to: null };
-  const lostMarker = textAt(live.namespace?.state, "markerMissing") === "true" ? [marker] : [];
   return inOrder([...withoutSecrets(changes, ours), ...lostMarker]);
 }
 

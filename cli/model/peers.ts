@@ -1,4 +1,4 @@
-import { isSystemNamespace } from "../../providers";
+import { isPolicy, isSystemNamespace } from "../../providers";
 import { isDeleted, isMade, type PlannedItem } from "./actions";
 import { propertiesOf } from "./changes";
 import { isNamespace, type Snapshot } from "./items";
@@ -21,8 +21,9 @@ export interface UndeclaredPeer extends Peer {
 /** Controllers make these in every namespace: the first on any cluster, and the others on OpenShift. */
 const AUTOMATIC_ACCOUNTS = ["default", "builder", "deployer", "pipeline"];
 
-export function peersIn(snapshot: Snapshot, name = ""): Peer[] {
-  return propertiesOf(snapshot, name).flatMap(({ area, value }): Peer[] => {
+export function peersIn({ objects }: Snapshot, name = ""): Peer[] {
+  const admitting = objects.filter((object) => isPolicy(object) || object.kind.endsWith("RoleBinding"));
+  return propertiesOf({ objects: admitting }, name).flatMap(({ area, value }): Peer[] => {
     const [, accountsNamespace, serviceAccount] = /^serviceAccount:([^/]+)\/(.+)$/.exec(value) ?? [];
     const namespace = area === "network" ? namespaceIn(value) : area === "access" ? accountsNamespace : undefined;
     if (namespace === undefined || isHidden(value) || (area === "network" && isSystemNamespace(namespace))) return [];

@@ -89,7 +89,7 @@ export async function surveyStack(
   const client = new Client(await clusterOf(config, location));
   options.say(`Reading the namespaces of ${client.server}`);
   const openshift = await serves(client, PROJECT_API);
-  const items = itemsOfPlans(plan, plan, openshift);
+  const items = itemsOfPlans(undefined, plan, openshift);
   const declared = new Map(items.flatMap((item) => (item.declared.namespace ? [[item.name, item] as const] : [])));
   const { found, seesAll, absent } = await findNamespaces(client, items, options.also);
 
