@@ -68,7 +68,7 @@ export const PROJECTS: Record<Contender, (work: Work) => StackOptions> = {
 /** A contender's project, and the objects that it must bring about. All get the same: those that ours renders. */
 export async function makeProject(contender: Contender, work: Work): Promise<{ stack: TestStack; objects: any[] }> {
   const ourProject = await TestStack.create({ ...PROJECTS.ours(work), name: "bench" });
-  const { stdout: list } = await ourProject.tenancy(["render", "--format", "json"]);
+  const { stdout: list } = await ourProject.tenancy(["render", "--openshift", "--format", "json"]);
   const stack = await TestStack.create({ ...PROJECTS[contender](work), name: "bench" });
   stack.write({ "objects.json": list });
   return { stack, objects: JSON.parse(list).items };

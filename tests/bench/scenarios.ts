@@ -55,7 +55,8 @@ export const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
   },
 
   async growth(bench) {
-    for (const size of [bench.settings.small, bench.settings.large]) await trial(bench, "tenants", size, "ours", EVERY_DAY);
+    for (const size of [bench.settings.small, bench.settings.large])
+      await trial(bench, "tenants", size, "ours", EVERY_DAY);
   },
 
   async delay(bench) {
@@ -67,7 +68,8 @@ export const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
 
   async labels(bench) {
     const size = bench.settings.large;
-    for (const contender of ["ours", "peer", "floor"] as const) await trial(bench, "labels", size, contender, WITH_PULUMI);
+    for (const contender of ["ours", "peer", "floor"] as const)
+      await trial(bench, "labels", size, contender, WITH_PULUMI);
     await trial(bench, "labels", size, "kubectl", ["up-unsaved"]);
   },
 
@@ -76,6 +78,7 @@ export const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
   },
 
   async import(bench) {
-    for (const size of [bench.settings.small, bench.settings.large]) await trial(bench, "tenants", size, "ours", ["import"]);
+    for (const size of [bench.settings.small, bench.settings.large])
+      await trial(bench, "tenants", size, "ours", ["import"]);
   },
 };

@@ -73,7 +73,8 @@ export const ROUNDS: Record<Step, (trial: Trial) => Promise<Sample>> = {
 
   async "check-base"(trial) {
     const { stack, work } = trial;
-    const git = (...args: string[]) => stack.run("git", ["-c", "user.name=ci", "-c", "user.email=ci@example.com", ...args]);
+    const git = (...args: string[]) =>
+      stack.run("git", ["-c", "user.name=ci", "-c", "user.email=ci@example.com", ...args]);
     stack.write({ ...work.files, ".gitignore": "objects.json\n" });
     for (const args of [["init"], ["add", "."], ["commit", "--allow-empty", "--message", "Base"]]) await git(...args);
     stack.write(work.edit!);

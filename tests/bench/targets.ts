@@ -45,7 +45,8 @@ export function judgeTargets(rows: readonly Row[], { checkpointed, small, tenant
       [of(step, size), of(theirs, size, "peer")],
       timesAsFast(factor),
     );
-  const state = (size: number, contender: Case["contender"] = "ours") => of("up-unsaved", size, contender, "stateBytes");
+  const state = (size: number, contender: Case["contender"] = "ours") =>
+    of("up-unsaved", size, contender, "stateBytes");
   const [growth, grown] = [large / small, `${count(large)} against ${count(small)}`];
 
   return [
@@ -68,7 +69,12 @@ export function judgeTargets(rows: readonly Row[], { checkpointed, small, tenant
       atMost(2),
     ),
     ...GROWING.map((step) =>
-      verdict(`${STEPS[step]}, ${grown}`, `at most ${growth} times`, [of(step, large), of(step, small)], atMost(growth)),
+      verdict(
+        `${STEPS[step]}, ${grown}`,
+        `at most ${growth} times`,
+        [of(step, large), of(step, small)],
+        atMost(growth),
+      ),
     ),
     verdict(`state, ${grown}`, `at most ${growth} times`, [state(large), state(small)], atMost(growth, megabytes)),
     verdict(

@@ -95,7 +95,11 @@ export async function undone(cluster: TestCluster, objects: readonly any[]): Pro
   const idOf = (kind: string, { namespace, name }: any) => [kind, namespace, name].filter(Boolean).join("/");
   const live = new Map<string, any>();
   for (const kind of new Set<string>(objects.map((object) => object.kind))) {
-    const { apiVersion, items } = await cluster.ok("admin", "GET", kind === "Namespace" ? NAMESPACES : collectionOf(kind));
+    const { apiVersion, items } = await cluster.ok(
+      "admin",
+      "GET",
+      kind === "Namespace" ? NAMESPACES : collectionOf(kind),
+    );
     for (const item of items) live.set(idOf(kind, item.metadata), { ...item, apiVersion, kind });
   }
   return objects.flatMap((object) => {

@@ -1,14 +1,17 @@
 import { PROJECTS } from "../bench/contenders";
 import { renderReport } from "../bench/report";
-import { type Contender, type Row, type Sample, type Task, figureOf } from "../bench/results";
+import { type Contender, type Row, type Sample, type Step, figureOf } from "../bench/results";
 import { judgeTargets } from "../bench/targets";
-import { labelWork, undone } from "../bench/work";
+import { labelWork, OBJECTS_EACH, tenantWork, undone } from "../bench/work";
+import { planObjects } from "../../components/plan/objects";
+import { loadProjectPlan } from "../../components/config/project";
+import { removeFolder, scratchFolder, writeFiles } from "../support/scratch";
 
-const SIZES = { small: 100, large: 1000, tenants: 200 };
+const SIZES = { checkpointed: 50, small: 100, tenants: 200, large: 1000 };
 
-function row(task: Task, size: number, contender: Contender, ...samples: (number | Partial<Sample>)[]): Row {
+function row(step: Step, size: number, contender: Contender, ...samples: (number | Partial<Sample>)[]): Row {
   const whole = samples.map((it) => ({ seconds: 1, requests: 0, ...(typeof it === "number" ? { seconds: it } : it) }));
-  return { task, size, contender, samples: whole };
+  return { load: "tenants", step, size, contender, samples: whole };
 }
 
 const judged = (rows: Row[]) =>
@@ -20,56 +23,82 @@ test("a time is the median of the rounds, and memory the most of any", () => {
   expect(figureOf(row("up", 1, "ours", ...rounds), "peakBytes")).toBe(9);
 });
 
+const against =
+  (step: Step, size: number, theirs = step) =>
+  (ours: number) => [row(step, size, "ours", ours), row(theirs, size, "peer", 300)];
+
 test.each<[string, number, (ours: number) => Row[]]>([
-  [
-    "preview --refresh",
-    10,
-    (it) => [row("preview-refresh", 1000, "ours", it), row("preview-refresh", 1000, "peer", 40)],
-  ],
-  ["up", 90, (it) => [row("up", 1000, "ours", it), row("up", 1000, "peer", 90)]],
-  ["growth", 20, (it) => [row("up-unsaved", 1000, "ours", it), row("up-unsaved", 100, "ours", 2)]],
-  ["Ansible", 4, (it) => [row("up", 100, "ours", it), row("up", 100, "ansible", 60)]],
-  ["preview", 13, (it) => [row("preview", 1, "ours", it), row("preview", 1, "peer", 10)]],
-  ["check", 30, (it) => [row("tenants-check", 200, "ours", it), row("tenants-check", 200, "peer", 30)]],
-  [
-    "import",
-    20,
-    (requests) => [row("import", 1000, "ours", { requests }), row("import", 100, "ours", { requests: 10 })],
-  ],
-  ["refresh", 1000, (requests) => [row("refresh", 1000, "ours", { requests, resources: 1000 })]],
-  ["connections", 32, (connections) => [row("refresh", 1000, "ours", { requests: 1000, connections })]],
-  ["memory", 299, (size) => [row("refresh", 1000, "ours", { providerBytes: size * 1e6 })]],
+  ["up with nothing to change", 100, against("up-again", 200)],
+  ["preview --refresh", 100, against("preview-refresh", 200)],
+  ["check", 100, against("check", 200, "preview-refresh")],
+  ["a first up without checkpoints", 150, against("up-unsaved", 200)],
+  ["a first up with checkpoints", 50, against("up", 50)],
+  ["status", 12, against("status", 200, "preview-refresh")],
+  ["check --base", 6, (it) => [row("check-base", 1000, "ours", it), row("validate", 1000, "ours", 3)]],
+  ["growth", 20, (it) => [row("status", 1000, "ours", it), row("status", 100, "ours", 2)]],
 ])("the target for %s is met at %d and missed beyond", (_name, limit, rows) => {
   expect(judged(rows(limit))).toEqual(["met"]);
   expect(judged(rows(limit + 1))).toEqual(["missed"]);
 });
 
-test("the bare resource meets no target for the stack program", () => {
-  expect(judged([row("up", 1000, "ours-bare", 1), row("up", 1000, "peer", 90)])).toEqual([]);
+test.each([
+  [25, "met"],
+  [26, "missed"],
+])("with %d hundredths of the peer's state, the target is %s", (stateBytes, result) => {
+  const rows = [row("up-unsaved", 200, "ours", { stateBytes }), row("up-unsaved", 200, "peer", { stateBytes: 100 })];
+  expect(judgeTargets(rows, SIZES).find(({ work }) => work === "state, 200")?.result).toBe(result);
+});
+
+test.each([
+  [2.4e9, "met"],
+  [2.5e9, "missed"],
+])("memory is judged by the largest command: %d bytes is %s", (most, result) => {
+  const steps: Step[] = ["up-unsaved", "up-again", "preview-refresh", "check", "status", "check-base"];
+  const rows = steps.map((step) => row(step, 1000, "ours", { peakBytes: step === "check" ? most : 1e9 }));
+  expect([judged(rows), judged(rows.slice(1))]).toEqual([[result], []]);
+});
+
+test("separate guardrails meet no target for bundled ones", () => {
+  expect(judged([row("up", 50, "separate", 1), row("up", 50, "peer", 90)])).toEqual([]);
 });
 
 test("the report gives each row's rounds, median and ratio to ours", () => {
-  const report = renderReport([row("up", 100, "ours", 2, 4, 3), row("up", 100, "ansible", 30)], SIZES);
-  expect(report).toMatch(/10\.00 times: 3\.00 s against 30\.0 s \| missed/);
-  expect(report).toMatch(/pulumi-tenancy +\| 3 +\| 3\.00 s \| 2\.0–4\.0 \| 1\.00 /);
-  expect(report).toMatch(/Ansible loop +\| 1 +\| 30\.0 s \| +\| 10\.00 /);
+  const report = renderReport([row("up", 50, "ours", 2, 4, 3), row("up", 50, "peer", 15)], SIZES);
+  expect(report).toMatch(/5\.00 times: 3\.00 s against 15\.0 s \| missed/);
+  expect(report).toMatch(/pulumi-tenancy +\| 3 +\| 3\.00 s \| 2\.0–4\.0 \| /);
+  expect(report).toMatch(/@pulumi\/kubernetes \| 1 +\| 15\.0 s \| +\| 5\.00 /);
 });
 
 test("work counts as undone where an object is missing or has another value", async () => {
-  const work = labelWork(["done", "wrong", "missing"]);
-  const items = structuredClone(work.objects.slice(0, 2));
+  const objects = ["done", "wrong", "missing"].map((name) => ({
+    apiVersion: "v1",
+    kind: "Namespace",
+    metadata: { name, labels: { team: "a" } },
+  }));
+  const items: any[] = structuredClone(objects.slice(0, 2));
   items[0].metadata.labels.theirs = "stays";
   items[1].metadata.labels.team = "other";
   const cluster: any = { ok: async () => ({ apiVersion: "v1", items }) };
-  expect(await undone(cluster, work)).toEqual(["Namespace/wrong", "Namespace/missing"]);
+  expect(await undone(cluster, objects)).toEqual(["Namespace/wrong", "Namespace/missing"]);
 });
 
-test("every contender has a project, and ours is the one that init writes", () => {
-  const work = labelWork(["shop-web"]);
-  const projects = Object.values(PROJECTS).map((project) => project(work));
-  expect(projects.filter(({ program, files }) => program === undefined && files === undefined)).toEqual([]);
+test("our project is the one that init writes", () => {
+  const work = labelWork(1);
   expect(PROJECTS.ours(work).files).toMatchObject({
     "index.js": expect.stringContaining("new Tenancy"),
-    "namespaces.yaml": work.config,
+    ...work.files,
   });
+});
+
+test("a tenant namespace has as many objects as the report says", () => {
+  const [dir, { config, files }] = [scratchFolder(), PROJECTS.ours(tenantWork(3))];
+  const settings = Object.entries(config!).map(([key, value]) => [`tenancy:${key}`, value]);
+  writeFiles(dir, {
+    ...files,
+    "Pulumi.yaml": { name: "bench", runtime: "nodejs" },
+    "Pulumi.dev.yaml": { config: Object.fromEntries(settings) },
+  });
+  const counts = loadProjectPlan(dir, "dev").namespaces.map((spec) => planObjects(spec, { openshift: true }).length);
+  removeFolder(dir);
+  expect(counts).toEqual([OBJECTS_EACH, OBJECTS_EACH, OBJECTS_EACH]);
 });
