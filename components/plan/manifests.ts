@@ -58,7 +58,7 @@ const results = new Map<string, string>();
 
 /** Like `check`, once for each distinct value, since most come from a profile. Each caller gets a copy of its own. */
 function checked(settings: NamespaceSettings): NamespaceSettings & Merged {
-  const key = JSON.stringify(settings, (_key, value: unknown) =>
+  const key = JSON.stringify(settings, (_key, value: object | string | number) =>
     typeof value === "object" ? value : `${typeof value} ${String(value)}`,
   );
   const result = results.get(key) ?? JSON.stringify(check(settings));
