@@ -46,10 +46,11 @@ export function objectOfSet(id: string, manifest: ObjectManifest, rest: Partial<
   return objectOf(manifest, { builtIn: isBuiltIn(id, manifest), ...scope, ...rest });
 }
 
-/** Pulumi masks a secret's text wherever it stands, so a short one can by chance spoil a packed inventory. */
+/** Pulumi masks a secret's text wherever it stands, so a short one can by chance spoil a packed inventory. No report needs that one. */
 function stateOf(set: Resource | undefined): Partial<ObjectSetState> {
   const state = unpackSet((set?.outputs ?? {}) as PackedSetState, () => inputsOf(set).objects ?? {});
-  return isHidden(state.__inventory) ? { ...state, __inventory: undefined } : state;
+  const isSpoilt = isHidden(state.__inventory) && state.__inventory?.startsWith("[{") !== true;
+  return isSpoilt ? { ...state, __inventory: undefined } : state;
 }
 
 function inputsOf(set: Resource | undefined): Partial<ObjectSetInputs> {

@@ -69,6 +69,7 @@ export function clusterPin(uidOf: UidOf, preflights: StackPreflight[]): Handler<
     async check(run, olds, news) {
       const { standalone = false, ...meta } = news.__tenancy;
       const { cluster, __declarations: declared = NO_DECLARATIONS } = news;
+      run.isPreview = news.__declarations?.preview === true;
       if (hasUnknown(cluster)) {
         return { inputs: { __tenancy: meta, cluster, kubeconfig: UNKNOWN, unpinnable: "" }, problems: [] };
       }

@@ -19,7 +19,9 @@ export function listOnce(client: Client, { collection, name }: Sort): Promise<Ma
       if (!(error instanceof TenancyError)) throw error;
     });
     const items = lookup?.is === "found" ? lookup.value : [];
-    return new Map(items.map((item) => [item.metadata.namespace ?? item.metadata.name, item]));
+    // An aggregated server may ignore the selector.
+    const asked = items.filter(({ metadata }) => name === undefined || metadata.name === name);
+    return new Map(asked.map((item) => [item.metadata.namespace ?? item.metadata.name, item]));
   });
 }
 

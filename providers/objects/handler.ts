@@ -11,7 +11,6 @@ import { deleteSet } from "./delete";
 import { checkSetInputs } from "./inputs";
 import { refOf } from "./manifest";
 import { namespaceStatus, requireSameCluster } from "./namespace";
-import { pack } from "./packing";
 import { preflight } from "./preflight";
 import { readSet } from "./read";
 import {
@@ -19,6 +18,7 @@ import {
   type ObjectSetInputs,
   type ObjectSetState,
   type PackedSetState,
+  packInventory,
   packSet,
   storedObjects,
   unpackSet,
@@ -101,7 +101,7 @@ async function write(run: Run, before: ObjectSetState | undefined, inputs: Objec
   const isAllDue = startsHandover || status.record?.uid !== before?.__namespace?.uid;
   const isFresh = before === undefined && status.record?.origin === "made";
   const { objects, secrets, inventory, failures } = await sync(context, before, { isAllDue, isFresh });
-  const outputs = { server: context.client.server, __inventory: pack(inventory), __namespace: status.record };
+  const outputs = { server: context.client.server, __inventory: packInventory(inventory), __namespace: status.record };
   const state = withSecrets(
     packSet({ ...inputs, objects, ...outputs }, failures.length > 0 ? undefined : inputs.objects),
     secrets,
@@ -117,7 +117,7 @@ async function read(run: Run, packed: PackedSetState): Promise<{ state: PackedSe
   const { inventory, objects, secrets } = await readSet(context, stored);
   // Another zlib may pack the same data into other bytes, which a refresh would report as a change.
   const isSame = isDeepStrictEqual([inventory, objects], [inventoryOf(stored), stored.objects]);
-  const outputs = isSame ? packed : packSet({ ...stored, __inventory: pack(inventory) }, objects);
+  const outputs = isSame ? packed : packSet({ ...stored, __inventory: packInventory(inventory) }, objects);
   const state = { ...outputs, server: context.client.server };
   const inputs = { ...inputsOf(stored), objects, __inventory: "" };
   return { state: withSecrets(state, stored.secrets), inputs: withSecrets(inputs, secrets) };

@@ -41,7 +41,7 @@ export interface ObjectSetInputs {
 /** `objects` and `secrets` are as last applied. A refresh leaves them so, and puts what it saw in the inputs. */
 export interface ObjectSetState extends ObjectSetInputs {
   server: string;
-  /** A list of InventoryEntry, packed. */
+  /** A list of InventoryEntry, as JSON or packed. */
   __inventory: string;
   /** What the state of the resource in `within` says of the namespace. */
   __namespace?: NamespaceRecord;
@@ -126,6 +126,13 @@ export function storedObjects({ namespace, objects, secrets }: Stored): StoredOb
     const metadata = compact({ ...manifest.metadata, namespace: manifest.metadata.namespace ?? namespace });
     return { id, manifest: { ...manifest, metadata }, secret: hidden !== undefined };
   });
+}
+
+/** Pulumi can spoil packed text by masking a secret in it, so an inventory with more to tell a report than UIDs stays plain. */
+export function packInventory(inventory: readonly InventoryEntry[]): string {
+  return inventory.some(({ adopted, due }) => adopted === true || due === true)
+    ? JSON.stringify(inventory)
+    : pack(inventory);
 }
 
 export function inventoryOf({ __inventory: text }: Partial<ObjectSetState>): InventoryEntry[] {

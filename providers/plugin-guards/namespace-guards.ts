@@ -3,7 +3,7 @@ import { hasUnknown } from "../core/unknowns";
 import { contextOf, type NamespaceContext } from "../namespace/context";
 import type { NamespaceHandler } from "../namespace/handler";
 import type { NamespaceInputs, NamespaceState } from "../namespace/state";
-import { outOfDate, verifyFromList } from "../namespace/verify";
+import { outOfDate, readAndVerifyUid, verifyFromList } from "../namespace/verify";
 import { LET_GO_ADVICE, removalObjections } from "./removal-objections";
 import { takenOverBy } from "../ownership/decisions";
 import { describeOwner } from "../ownership/identity";
@@ -13,9 +13,9 @@ import { nameConflicts } from "./name-conflicts";
 
 /** Guardrails find their namespace by name, so they must not be written into one that has become somebody else's. */
 async function requireStillOurs(context: NamespaceContext, state: NamespaceState, takesItBack: boolean): Promise<void> {
-  const { client, platform, name, owner, title } = context;
+  const { run, client, platform, name, owner, title } = context;
   const [verified, binding] = await Promise.all([
-    verifyFromList(context, state),
+    run.isPreview ? verifyFromList(context, state) : readAndVerifyUid(context, state),
     platform.owns ? readMarkerFromList(client, name) : undefined,
   ]);
   if (verified.is === "recreated") throw outOfDate(context, "recreated");

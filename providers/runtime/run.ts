@@ -17,6 +17,8 @@ const stackIn = (urn: string): string => urn.split("::", 2).join("::");
 
 /** What the provider process has learnt in one Pulumi operation. */
 export class Run {
+  /** A pin has said that nothing will be written. */
+  isPreview = false;
   private readonly checked = new Set<string>();
   private readonly successors = new Map<string, Client>();
   private readonly shown = new Map<string, Set<string>>();

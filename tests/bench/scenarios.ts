@@ -61,9 +61,10 @@ export const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
 
   async delay(bench) {
     const size = bench.settings.small;
-    await trial(bench, "delayed", size, "ours", ["preview", ...WITH_PULUMI, "status"]);
-    await trial(bench, "delayed", size, "separate", ["up-unsaved", "up-again"]);
-    await trial(bench, "delayed", size, "peer", ["preview", ...WITH_PULUMI]);
+    const steps: Step[] = ["preview", "up-unsaved", "preview-again", "preview-refresh"];
+    await trial(bench, "delayed", size, "ours", [...steps, "status"]);
+    await trial(bench, "delayed", size, "separate", ["up-unsaved", "preview-again", "up-again"]);
+    await trial(bench, "delayed", size, "peer", steps);
   },
 
   async labels(bench) {

@@ -51,6 +51,7 @@ export const ROUNDS: Record<Step, (trial: Trial) => Promise<Sample>> = {
   preview: (trial) => look(trial, ["pulumi", "preview"], /\+ \d+ to create/),
   up: (trial) => firstUp(trial),
   "up-unsaved": (trial) => firstUp(trial, { PULUMI_SKIP_CHECKPOINTS: "true" }),
+  "preview-again": (trial) => look(trial, ["pulumi", "preview"], UNCHANGED),
   "up-again": (trial) => look(trial, UP, UNCHANGED),
 
   async "up-edit"({ bench, stack, work, env }) {

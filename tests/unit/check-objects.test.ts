@@ -63,6 +63,21 @@ test("objects come, change field by field, and go in one line", () => {
   expect(changes(set({ page: page("x") }), set({}))).toEqual([["ConfigMap/page", "v1", null]]);
 });
 
+test("a secret's text that Pulumi masks in the outputs does not change what a report says", () => {
+  const name = "[secret]-page";
+  const kept = set({ page: object("v1", "ConfigMap", name) }, { page: { adopted: true } });
+  expect(changes(kept, set({}))).toEqual([[`ConfigMap/${name}`, "v1", "left in place"]]);
+
+  const { inputs } = set({ page: page("x") });
+  const packed = dynamic(
+    "ObjectSet",
+    inputs,
+    { objects: undefined, __objects: "H4[secret]A", __inventory: "H4[secret]A" },
+    "a",
+  );
+  expect(changes(packed, set({ page: page("y") }))).toEqual([["ConfigMap/page data.url", "x", "y"]]);
+});
+
 test("an adopted object that is dropped is left in place, but an adopted binding ends its access", () => {
   const stored = set(
     { page: page("x"), view: binding("RoleBinding", "b") },

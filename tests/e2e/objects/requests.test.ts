@@ -43,6 +43,8 @@ test.concurrent(
     proxy.reset();
     await driver.refresh();
     expect(dueIn(driver)).toEqual(drift);
+    const isPlain = (name: string) => driver.state[`${name}/objects`]!.outputs.__inventory.startsWith("[{");
+    expect(names.filter(isPlain)).toEqual([edited, emptied, deleted]);
     // What a list does not hold is read singly, before it counts as gone.
     expect([asked(/\/configmaps\/./), asked(/v1\/configmaps$/)]).toEqual([READS_BEFORE_LIST + 1, 1]);
     expect([asked(/namespaces\/[^/]+$/), asked(/v1\/namespaces$/)]).toEqual([READS_BEFORE_LIST, 1]);
