@@ -12,24 +12,24 @@ export interface Sort {
   name?: string;
 }
 
-/** By namespace, or by name where there is none. It is empty if the cluster will not give the list. */
-export function listOnce(client: Client, { collection, name }: Sort): Promise<Map<string, KubeObject>> {
+/** By namespace, or by name where there is none. Undefined if there is no list to go by. */
+type Listed = Map<string, KubeObject> | undefined;
+
+/** The list is not renewed, so it is for looking, and never the base of a write. */
+export function listOnce(client: Client, { collection, name }: Sort): Promise<Listed> {
   return client.once(`list ${collection} ${name ?? ""}`, async () => {
     const lookup = await list(client, collection, { name }).catch((error: unknown) => {
       if (!(error instanceof TenancyError)) throw error;
     });
-    const items = lookup?.is === "found" ? lookup.value : [];
+    if (lookup?.is !== "found") return undefined;
     // An aggregated server may ignore the selector.
-    const asked = items.filter(({ metadata }) => name === undefined || metadata.name === name);
+    const asked = lookup.value.filter(({ metadata }) => name === undefined || metadata.name === name);
     return new Map(asked.map((item) => [item.metadata.namespace ?? item.metadata.name, item]));
   });
 }
 
-/**
- * Takes an object from a list, once enough of its sort have been asked for. The list is not renewed, so this is for
- * looking, and never the base of a write. Undefined says nothing about the object: the caller then reads it by itself.
- */
-export async function fromList(client: Client, sort: Sort, key: string): Promise<KubeObject | undefined> {
+/** Like `listOnce`, when enough of the sort have been asked for. `key` is the one that is wanted now. */
+export async function listIfMany(client: Client, sort: Sort, key: string): Promise<Listed> {
   const asked = await client.once(`asked ${sort.collection} ${sort.name ?? ""}`, () => Promise.resolve(new Set()));
-  return asked.add(key).size > READS_BEFORE_LIST ? (await listOnce(client, sort)).get(key) : undefined;
+  return asked.add(key).size > READS_BEFORE_LIST ? listOnce(client, sort) : undefined;
 }

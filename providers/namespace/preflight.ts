@@ -1,6 +1,7 @@
 import { didYouMean } from "../core/text";
 import { list, NAMESPACES } from "../kube/api";
 import type { Client } from "../kube/client";
+import { listIfMany } from "../kube/listed";
 import { can, describeMissingRight } from "../kube/rights";
 import { ownerOf } from "../ownership/identity";
 import { mapKeys } from "../ownership/ledger";
@@ -17,9 +18,24 @@ import {
 } from "./desired-metadata";
 import { dryRunCreate, dryRunUpdate } from "./dry-run";
 import { isOwning, missingApi } from "./platforms";
-import type { LiveNamespace, LookupResult } from "./platforms/requests";
+import type { Platform } from "./platforms/platform";
+import { type LiveNamespace, liveOf, type LookupResult } from "./platforms/requests";
 import { ADMIN_ADVICE, adviceFor, type NamespaceStep, rightsBefore } from "./rights";
 import { keysOf, type NamespaceInputs } from "./state";
+
+/** As `platform.get`. Pulumi checks resources one after another, so a preview of many goes by a list of all Namespaces. */
+export async function lookAhead(
+  { run, client }: Pick<NamespaceContext, "run" | "client">,
+  platform: Platform,
+  name: string,
+): Promise<LookupResult> {
+  // A dry run needs the present resourceVersion.
+  const isListed = run.isPreview && !platform.previewsByDryRun;
+  const all = isListed ? await listIfMany(client, { collection: NAMESPACES }, name) : undefined;
+  const listed = all?.get(name);
+  if (listed && platform.collection === NAMESPACES) return { is: "found", live: liveOf(listed) };
+  return all && !listed ? { is: "absent" } : platform.get(client, name);
+}
 
 /**
  * Finds what a create or an update would run into, with reads alone.
@@ -30,8 +46,8 @@ export async function preflight(
   inputs: NamespaceInputs,
   earlier: NamespaceInputs | undefined,
 ): Promise<Finding[]> {
-  const { client, platform, name } = context;
-  const lookup = await platform.get(client, name);
+  const { platform, name } = context;
+  const lookup = await lookAhead(context, platform, name);
   if (lookup.is !== "found" || lookup.live.terminating) {
     if (earlier !== undefined) return [];
     return platform.owns ? beforeCreate(context, inputs, lookup) : beforeLabelling(context, inputs, lookup);

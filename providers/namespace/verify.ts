@@ -1,7 +1,7 @@
 import { wrongCluster } from "../cluster/fingerprint";
 import { messageOf, TenancyError } from "../core/errors";
 import { NAMESPACES } from "../kube/api";
-import { fromList } from "../kube/listed";
+import { listIfMany } from "../kube/listed";
 import { missingRight } from "../kube/rights";
 import { doing, type NamespaceContext } from "./context";
 import { lookUpNamespace } from "./platforms";
@@ -37,7 +37,7 @@ export async function readAndVerifyUid(context: NamespaceContext, state: Namespa
 
 /** Like `readAndVerifyUid`, from one list of all Namespaces where that shows ours. Projects and spaces are views of them. */
 export async function verifyFromList(context: NamespaceContext, state: NamespaceState): Promise<Verified> {
-  const listed = await fromList(context.client, { collection: NAMESPACES }, context.name);
+  const listed = (await listIfMany(context.client, { collection: NAMESPACES }, context.name))?.get(context.name);
   return listed?.metadata.uid === state.uid ? { is: "ours", live: liveOf(listed) } : readAndVerifyUid(context, state);
 }
 

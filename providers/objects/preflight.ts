@@ -4,6 +4,7 @@ import { find } from "../kube/api";
 import type { Reply } from "../kube/client";
 import { PLATFORMS } from "../namespace/platforms";
 import { variantOf } from "../namespace/platforms/platform";
+import { lookAhead } from "../namespace/preflight";
 import type { Finding } from "../runtime/findings";
 import { aboutObject, locate, type LocatedObject, type SetContext, UnknownKind } from "./context";
 import { honoursDryRun } from "./kinds";
@@ -79,10 +80,12 @@ async function examine(context: SetContext, planned: Planned, isNewNamespace: bo
   return [...verdicts, ...(await (isUnborn ? beforeNamespace(context, object) : judge(context, object, reply)))];
 }
 
-async function lacksNamespace({ client, inputs: { namespace, __tenancy: meta } }: SetContext): Promise<boolean> {
+async function lacksNamespace(context: SetContext): Promise<boolean> {
+  const { namespace, __tenancy: meta } = context.inputs;
   if (namespace === undefined) return false;
   if (hasUnknown(namespace)) return true;
-  const { is } = await variantOf(PLATFORMS[meta.within?.kind ?? "Namespace"], meta.within ?? {}).get(client, namespace);
+  const platform = variantOf(PLATFORMS[meta.within?.kind ?? "Namespace"], meta.within ?? {});
+  const { is } = await lookAhead(context, platform, namespace);
   return is === "absent" || is === "hidden";
 }
 

@@ -3,7 +3,7 @@ import { TenancyError } from "../core/errors";
 import { oneLine } from "../core/text";
 import { FIELD_MANAGER, find, MERGE_PATCH } from "../kube/api";
 import type { Client, Reply } from "../kube/client";
-import { fromList } from "../kube/listed";
+import { listIfMany } from "../kube/listed";
 import { describeMissingRight, isRbacRefusal } from "../kube/rights";
 import { listIn, mapIn } from "./canonical";
 import { isSecret } from "./kinds";
@@ -56,8 +56,8 @@ export async function getObject(client: Client, ref: LocatedRef): Promise<LiveOb
 export async function getObjectFromList(client: Client, ref: LocatedRef): Promise<LiveObject | undefined> {
   const { namespace, name, ...type } = ref;
   const sort = { collection: collectionPath(type), name };
-  const listed = namespace === undefined || isSecret(ref) ? undefined : await fromList(client, sort, namespace);
-  return (listed as LiveObject | undefined) ?? getObject(client, ref);
+  const listed = namespace === undefined || isSecret(ref) ? undefined : await listIfMany(client, sort, namespace);
+  return (listed?.get(namespace ?? "") as LiveObject | undefined) ?? getObject(client, ref);
 }
 
 export function serverSideApply(client: Client, ref: LocatedRef, body: object, dryRun = false): Promise<Reply> {

@@ -73,9 +73,8 @@ export async function readMarker(client: Client, namespace: string): Promise<Loo
 
 /** Like `readMarker`, from one list of all markers where the caller may have that. The list is not renewed. */
 export async function readMarkerFromList(client: Client, namespace: string): Promise<Lookup<Marker>> {
-  const binding = (await listOnce(client, { collection: `${RBAC_API}/rolebindings`, name: MARKER_NAME })).get(
-    namespace,
-  );
+  const all = await listOnce(client, { collection: `${RBAC_API}/rolebindings`, name: MARKER_NAME });
+  const binding = all?.get(namespace);
   return binding === undefined ? readMarker(client, namespace) : { is: "found", value: parseMarker(binding) };
 }
 

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { READS_BEFORE_LIST } from "../../providers/kube/listed";
 import { startRelay } from "../support/relay";
+import { checkJson } from "./check/support";
 import { TestStack, sharedCluster, unique, writeFiles } from "./support";
 
 const cluster = sharedCluster();
@@ -86,4 +87,22 @@ test("with separate guardrails, a preview lists the namespaces, and an up reads 
     READS_BEFORE_LIST,
     names.length,
   ]);
+});
+
+test("a first preview of many namespaces lists them, and still finds the names that are taken", async () => {
+  const { user, credential } = newAdmin();
+  const names = some(unique("many"), READS_BEFORE_LIST * 2);
+  const entry = { quota: { pods: 1 } };
+  const namespaces = Object.fromEntries(names.map((name) => [name, entry]));
+  const stack = await TestStack.create({ as: credential, config: { guardrails: "bundled", namespaces } });
+  const taken = [names[0]!, ...names.slice(-3)];
+  for (const name of taken) await cluster.createNamespace(name);
+
+  const trail = cluster.audit();
+  const { problems } = await checkJson(stack, 1);
+  expect(problems.map(({ code, namespace }: any) => `${code} ${namespace}`).sort()).toEqual(
+    taken.map((name) => `taken ${name}`).sort(),
+  );
+  const reads = trail.events({ user }).filter(({ verb, resource }) => verb === "get" && resource === "namespaces");
+  expect(new Set(reads.map(({ name }) => name)).size).toBeLessThan(names.length);
 });

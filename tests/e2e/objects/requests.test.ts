@@ -47,7 +47,8 @@ test.concurrent(
     expect(names.filter(isPlain)).toEqual([edited, emptied, deleted]);
     // What a list does not hold is read singly, before it counts as gone.
     expect([asked(/\/configmaps\/./), asked(/v1\/configmaps$/)]).toEqual([READS_BEFORE_LIST + 1, 1]);
-    expect([asked(/namespaces\/[^/]+$/), asked(/v1\/namespaces$/)]).toEqual([READS_BEFORE_LIST, 1]);
+    // A set that has drifted also makes sure of its namespace.
+    expect([asked(/namespaces\/[^/]+$/), asked(/v1\/namespaces$/)]).toEqual([READS_BEFORE_LIST + drift.length, 1]);
     expect([asked(/\/secrets\/./), asked(/\/secrets$/)]).toEqual([names.length, 0]);
 
     const rules = [{ apiGroups: ["*"], resources: ["*"], verbs: ["get"] }];
