@@ -49,7 +49,7 @@ export function objectOfSet(id: string, manifest: ObjectManifest, rest: Partial<
 /** Pulumi masks a secret's text wherever it stands, so a short one can by chance spoil a packed inventory. No report needs that one. */
 function stateOf(set: Resource | undefined): Partial<ObjectSetState> {
   const state = unpackSet((set?.outputs ?? {}) as PackedSetState, () => inputsOf(set).objects ?? {});
-  const isSpoilt = isHidden(state.__inventory) && state.__inventory?.startsWith("[{") !== true;
+  const isSpoilt = isHidden(state.__inventory) && !state.__inventory.startsWith("[{");
   return isSpoilt ? { ...state, __inventory: undefined } : state;
 }
 
