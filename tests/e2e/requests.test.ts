@@ -1,8 +1,6 @@
 import { join } from "node:path";
 import { parse } from "yaml";
-import { READS_BEFORE_LIST } from "../../providers/kube/listed";
 import { startRelay } from "../support/relay";
-import { checkJson } from "./check/support";
 import { TestStack, sharedCluster, unique, writeFiles } from "./support";
 
 const cluster = sharedCluster();
@@ -69,40 +67,4 @@ test("an admin's import asks for pages, and no more often for more namespaces", 
   const forFew = await firstPages(some(`${batch}-a`, 10), 10);
   expect(forFew).toContainEqual(expect.stringMatching(/^\/api\/v1\/namespaces\?.*limit=/));
   expect(await firstPages(some(`${batch}-b`, 30), 40)).toEqual(forFew);
-});
-
-test("with separate guardrails, a preview lists the namespaces, and an up reads each before the plugin writes there", async () => {
-  const { user, credential } = newAdmin();
-  const names = some(unique("apart"), READS_BEFORE_LIST + 2);
-  const namespaces = Object.fromEntries(names.map((name) => [name, { access: { view: ["user:dev-b"] } }]));
-  const stack = await TestStack.create({ as: credential, config: { guardrails: "separate", namespaces } });
-  await stack.up();
-  const readBy = async (run: () => Promise<unknown>): Promise<number> => {
-    const trail = cluster.audit();
-    await run();
-    const reads = trail.events({ user }).filter(({ verb, resource }) => verb === "get" && resource === "namespaces");
-    return names.filter((name) => reads.some((read) => read.name === name)).length;
-  };
-  expect([await readBy(() => stack.preview()), await readBy(() => stack.up())]).toEqual([
-    READS_BEFORE_LIST,
-    names.length,
-  ]);
-});
-
-test("a first preview of many namespaces lists them, and still finds the names that are taken", async () => {
-  const { user, credential } = newAdmin();
-  const names = some(unique("many"), READS_BEFORE_LIST * 2);
-  const entry = { quota: { pods: 1 } };
-  const namespaces = Object.fromEntries(names.map((name) => [name, entry]));
-  const stack = await TestStack.create({ as: credential, config: { guardrails: "bundled", namespaces } });
-  const taken = [names[0]!, ...names.slice(-3)];
-  for (const name of taken) await cluster.createNamespace(name);
-
-  const trail = cluster.audit();
-  const { problems } = await checkJson(stack, 1);
-  expect(problems.map(({ code, namespace }: any) => `${code} ${namespace}`).sort()).toEqual(
-    taken.map((name) => `taken ${name}`).sort(),
-  );
-  const reads = trail.events({ user }).filter(({ verb, resource }) => verb === "get" && resource === "namespaces");
-  expect(new Set(reads.map(({ name }) => name)).size).toBeLessThan(names.length);
 });

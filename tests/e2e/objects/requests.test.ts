@@ -53,9 +53,13 @@ test.concurrent(
 
     const rules = [{ apiGroups: ["*"], resources: ["*"], verbs: ["get"] }];
     await cluster.ok("admin", "POST", `/apis/${RBAC_GROUP}/v1/clusterroles`, { metadata: { name: reader }, rules });
-    const grant = { ...binding(reader, reader), kind: "ClusterRoleBinding", metadata: { name: reader } };
+    const grant = {
+      ...binding(reader, `system:serviceaccount:default:${reader}`),
+      kind: "ClusterRoleBinding",
+      metadata: { name: reader },
+    };
     await cluster.ok("admin", "POST", `/apis/${RBAC_GROUP}/v1/clusterrolebindings`, grant);
-    driver.pointAt({ as: cluster.user(reader), server: proxy.server });
+    driver.pointAt({ as: await cluster.serviceAccount(reader), server: proxy.server });
     driver.state = before;
     proxy.reset();
     expect((await driver.refresh()).warnings).toEqual([]);

@@ -1,7 +1,7 @@
-import { TestStack, sharedCluster, unique } from "../support";
-import { addVolumeClaim } from "../support/objects";
-import { quotaOf } from "./stacks";
-import { deleteByHand, uidOf } from "./world";
+import { TestStack, sharedCluster, unique } from "../e2e/support";
+import { addVolumeClaim } from "../e2e/support/objects";
+import { quotaOf } from "../e2e/faults/stacks";
+import { deleteByHand, uidOf } from "../e2e/faults/world";
 
 const cluster = sharedCluster();
 

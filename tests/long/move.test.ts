@@ -1,6 +1,6 @@
 import { examplesIn } from "../support/manual";
-import { TestStack, sharedCluster, story, unique } from "./support";
-import { bindingPath, inside, isGoing, markerPath, policyPath, standing } from "./support/objects";
+import { TestStack, sharedCluster, story, unique } from "../e2e/support";
+import { bindingPath, inside, isGoing, markerPath, policyPath, standing } from "../e2e/support/objects";
 
 const cluster = sharedCluster();
 
