@@ -3,6 +3,7 @@ import {
   inventoryOf,
   isBinding,
   isDeletedWhen,
+  isRecord,
   type ObjectManifest,
   type ObjectSetInputs,
   type ObjectSetState,
@@ -15,7 +16,7 @@ import { type ManagedObject, objectOf } from "./items";
 import { GUARDRAIL_TYPES } from "./live";
 import { hasSetting } from "./properties";
 import type { Moment, Resource } from "./resources";
-import { at, entriesAt, isHidden, itemsAt, SECRET, UNKNOWN } from "./values";
+import { at, entriesAt, isHidden, isSecret, itemsAt, SECRET, UNKNOWN } from "./values";
 
 /** Whether an object of a set is one that `quota`, `limits`, `network` or `access` stands for. Its id tells. */
 function isBuiltIn(id: string, manifest: unknown): boolean {
@@ -46,15 +47,29 @@ export function objectOfSet(id: string, manifest: ObjectManifest, rest: Partial<
   return objectOf(manifest, { builtIn: isBuiltIn(id, manifest), ...scope, ...rest });
 }
 
-/** Pulumi masks a secret's text wherever it stands, so a short one can by chance spoil a packed inventory. No report needs that one. */
+// Pulumi masks the text of a config secret wherever it stands in an event, also inside our JSON and our packed data.
+
+/** A string of JSON, or else a number with a mask in it. */
+const STRING_OR_MASK = /"(?:[^"\\]|\\.)*"|[-\d.]*(?:\[secret\][\d.]*)+/g;
+
+/** Makes a string of each masked number, without which its object would not parse. */
+function withQuotedMasks<T extends Partial<ObjectSetInputs>>(set: T): T {
+  const quote = (token: string): string => (token.startsWith('"') ? token : JSON.stringify(SECRET));
+  const mend = (text: string): string =>
+    text !== SECRET && isSecret(text) ? text.replace(STRING_OR_MASK, quote) : text;
+  if (!isRecord(set.objects)) return set;
+  return { ...set, objects: Object.fromEntries(Object.entries(set.objects).map(([id, text]) => [id, mend(text)])) };
+}
+
+/** A packed inventory that a mask has spoilt is left out. It holds nothing that a report needs. */
 function stateOf(set: Resource | undefined): Partial<ObjectSetState> {
   const state = unpackSet((set?.outputs ?? {}) as PackedSetState, () => inputsOf(set).objects ?? {});
   const isSpoilt = isHidden(state.__inventory) && !state.__inventory.startsWith("[{");
-  return isSpoilt ? { ...state, __inventory: undefined } : state;
+  return withQuotedMasks(isSpoilt ? { ...state, __inventory: undefined } : state);
 }
 
 function inputsOf(set: Resource | undefined): Partial<ObjectSetInputs> {
-  return set?.inputs ?? {};
+  return withQuotedMasks(set?.inputs ?? {});
 }
 
 /** The objects that only `up` will know. Each keeps the identity that its id had, or that its id tells. */

@@ -136,3 +136,26 @@ test("a handover changes no guardrail, a release leaves all, and a child on the 
     ],
   });
 }, 600_000);
+
+test("a config secret whose text stands in a name or a number takes nothing from the report", async () => {
+  const name = unique("masked");
+  await cluster.createNamespace(name);
+  await cluster.ok("admin", "POST", `/api/v1/namespaces/${name}/configmaps`, { metadata: { name: "db-5432" } });
+  const program = (app: string, more: object) => {
+    const web = { apiVersion: "v1", kind: "Service", spec: { selector: { app }, ports: [{ port: 5432 }] } };
+    const args = { namespace: name, adopt: true, objects: { web, ...more } };
+    return `new (require("pulumi-tenancy").ObjectSet)("set", ${JSON.stringify(args)});`;
+  };
+  const stack = await TestStack.create({
+    program: program("one", { "db-5432": { apiVersion: "v1", kind: "ConfigMap" } }),
+  });
+  await stack.pulumi(["config", "set", "--secret", "scratch:port", "5432"]);
+  await stack.up();
+
+  stack.setProgram(program("two", {}));
+  const { changes } = await checkJson(stack, 2);
+  expect(changes).toMatchObject([
+    { name: `ConfigMap/db-[secret] in ${name}`, action: "leave" },
+    { name: `Service/web in ${name}`, changes: [{ key: "Service/web spec.selector.app", from: "one", to: "two" }] },
+  ]);
+});

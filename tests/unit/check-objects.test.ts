@@ -78,6 +78,17 @@ test("a secret's text that Pulumi masks in the outputs does not change what a re
   expect(changes(packed, set({ page: page("y") }))).toEqual([["ConfigMap/page data.url", "x", "y"]]);
 });
 
+test("an object is still reported when Pulumi masks a number in it", () => {
+  const service = (type: string) => {
+    const resource = set({ web: object("v1", "Service", "web", { spec: { type, ports: [{ port: 15432 }] } }) });
+    return JSON.parse(JSON.stringify(resource).replaceAll("5432", "[secret]"));
+  };
+  expect(changes(service("ClusterIP"), service("NodePort"))).toEqual([
+    ["Service/web spec.type", "ClusterIP", "NodePort"],
+  ]);
+  expect(changes(set({}), service("NodePort"))).toContainEqual(["Service/web spec.ports[0].port", null, "[secret]"]);
+});
+
 test("an adopted object that is dropped is left in place, but an adopted binding ends its access", () => {
   const stored = set(
     { page: page("x"), view: binding("RoleBinding", "b") },
