@@ -198,9 +198,9 @@ describe.each([
 
   step("the teams layout deploys the teams' files with their objects", async () => {
     const before = tools.contents();
-    // Both layouts name their project "tenancy", so this one needs a backend of its own.
-    const output = await shell(`${USE_SANDBOX}; mkdir platform teams-state
-      export PULUMI_BACKEND_URL="file://$PWD/teams-state"; cd platform
+    // Both layouts have a stack "dev" in a project "tenancy", so the starter's goes first.
+    const output = await shell(`${USE_SANDBOX}; pulumi destroy --yes --skip-preview --remove
+      mkdir platform; cd platform
       npx tenancy init --layout teams; npx tenancy validate --all-stacks
       pulumi stack init dev; pulumi up --yes; npx tenancy status`);
     expect(output).toMatch(/created +CODEOWNERS.*"dev" is valid.*"prod" is valid.*"staging" is valid/s);
