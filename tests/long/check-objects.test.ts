@@ -155,7 +155,7 @@ test("a config secret whose text stands in a name or a number takes nothing from
   stack.setProgram(program("two", {}));
   const { changes } = await checkJson(stack, 2);
   expect(changes).toMatchObject([
-    { name: `ConfigMap/db-[secret] in ${name}`, action: "leave" },
+    { name: `ConfigMap/db-[secret] in ${name} (set)`, action: "leave" },
     { name: `Service/web in ${name}`, changes: [{ key: "Service/web spec.selector.app", from: "one", to: "two" }] },
   ]);
 });
