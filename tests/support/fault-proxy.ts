@@ -12,6 +12,8 @@ export interface Seen {
   method: string;
   /** Without the prefix and the query. */
   path: string;
+  /** It asks for a further page of a list. */
+  continues: boolean;
   headers: IncomingHttpHeaders;
   body: string;
   /** Sent by the dynamic providers, and not by kubectl or the Kubernetes plugin. */
@@ -127,7 +129,8 @@ export class FaultProxy {
     const body = await buffer(incoming);
     const target = url.slice(prefix.length);
     const ours = headers["user-agent"] === "pulumi-tenancy";
-    const seen = { method, path: target.replace(/\?.*/, ""), headers, body: String(body), ours, at: performance.now() };
+    const [path, continues] = [target.replace(/\?.*/, ""), target.includes("continue=")];
+    const seen = { method, path, continues, headers, body: String(body), ours, at: performance.now() };
     this.seen.push(seen);
     const fault = await this.rule(seen);
     if (fault) this.broken.push(seen);

@@ -38,7 +38,8 @@ test.concurrent(
     await cluster.ok("admin", "PATCH", pathOf(deleted, "secrets/token"), { stringData: { a: "2" } });
     const drift = [`${edited}/${web}`, `${emptied}/${web}`, `${deleted}/token`];
     const before = structuredClone(driver.state);
-    const asked = (pattern: RegExp) => proxy.seen.filter(({ path }) => pattern.test(path)).length;
+    const asked = (pattern: RegExp) =>
+      proxy.seen.filter(({ path, continues }) => pattern.test(path) && !continues).length;
 
     proxy.reset();
     await driver.refresh();
