@@ -1,19 +1,12 @@
 import { join } from "node:path";
 import { parse } from "yaml";
 import { startRelay } from "../support/relay";
-import { TestStack, sharedCluster, unique, writeFiles } from "./support";
+import { TestStack, numbered, sharedCluster, unique, writeFiles } from "./support";
 
 const cluster = sharedCluster();
-const some = (prefix: string, count: number) => Array.from({ length: count }, (_, index) => `${prefix}-${index}`);
-
-/** An admin whose requests can be told from those of other tests. */
-function newAdmin() {
-  const user = unique("counted");
-  return { user, credential: cluster.user(user, "system:masters") };
-}
 
 test("a refresh makes one request for each resource and one list of markers, on reused connections", async () => {
-  const { user, credential } = newAdmin();
+  const { user, credential } = cluster.newAdmin();
   const account = unique("account");
   await cluster.createAccount(account, ["dev-a"]);
   const kinds = [
@@ -25,7 +18,7 @@ test("a refresh makes one request for each resource and one list of markers, on 
   ];
   const namespaces: Record<string, object> = {};
   for (const settings of kinds) {
-    for (const name of some(unique("count"), 3)) {
+    for (const name of numbered(unique("count"), 3)) {
       if (settings.adopt || settings.kind === "existing") await cluster.createNamespace(name);
       namespaces[name] = { ...settings, labels: { team: "a" } };
     }
@@ -52,7 +45,7 @@ test("a refresh makes one request for each resource and one list of markers, on 
 });
 
 test("an admin's import asks for pages, and no more often for more namespaces", async () => {
-  const { user, credential } = newAdmin();
+  const { user, credential } = cluster.newAdmin();
   const stack = await TestStack.create({ as: credential });
   const batch = unique("batch");
   const firstPages = async (names: string[], total: number): Promise<string[]> => {
@@ -64,7 +57,7 @@ test("an admin's import asks for pages, and no more often for more namespaces", 
     return uris.filter((uri) => !uri.includes("continue=")).sort();
   };
 
-  const forFew = await firstPages(some(`${batch}-a`, 10), 10);
+  const forFew = await firstPages(numbered(`${batch}-a`, 10), 10);
   expect(forFew).toContainEqual(expect.stringMatching(/^\/api\/v1\/namespaces\?.*limit=/));
-  expect(await firstPages(some(`${batch}-b`, 30), 40)).toEqual(forFew);
+  expect(await firstPages(numbered(`${batch}-b`, 30), 40)).toEqual(forFew);
 });

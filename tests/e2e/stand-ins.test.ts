@@ -1,6 +1,15 @@
 // The sandbox's stand-ins, in what the real servers do and no recording holds.
 import { eventually, sharedCluster, unique } from "./support";
-import { PROJECT_REQUESTS, RBAC, inside, isGoing, projectTemplate, setKeys, standing } from "./support/objects";
+import {
+  PROJECT_REQUESTS,
+  RBAC,
+  inside,
+  isGoing,
+  projectTemplate,
+  setKeys,
+  standing,
+  templateQuota,
+} from "./support/objects";
 
 const PSA = "pod-security.kubernetes.io/";
 
@@ -87,16 +96,9 @@ describe("OpenShift's controllers", () => {
 });
 
 describe("a custom project template", () => {
-  const quota = (pods: string) => ({
-    apiVersion: "v1",
-    kind: "ResourceQuota",
-    metadata: { name: "${PROJECT_NAME}" },
-    spec: { hard: { pods } },
-  });
-
   test("brings its own objects, with the request's values filled in", async () => {
     const name = unique("custom");
-    await cluster.configureOpenShift(name, { template: [...projectTemplate(), quota("3")] });
+    await cluster.configureOpenShift(name, { template: [...projectTemplate(), templateQuota("${PROJECT_NAME}", "3")] });
     expect(await request(name)).toMatchObject({
       status: 201,
       body: { metadata: { annotations: { "openshift.io/display-name": "Shown" } } },
@@ -106,7 +108,9 @@ describe("a custom project template", () => {
 
   test("whose object fails loses the project, and answers 500 with the cause", async () => {
     const name = unique("broken");
-    await cluster.configureOpenShift(name, { template: [...projectTemplate(), quota("-1")] });
+    await cluster.configureOpenShift(name, {
+      template: [...projectTemplate(), templateQuota("${PROJECT_NAME}", "-1")],
+    });
     const message = expect.stringMatching(/^Internal error occurred: ResourceQuota .* is invalid/);
     expect(await request(name)).toMatchObject({ status: 500, body: { reason: "InternalError", message } });
     expect(await isGoing(cluster, name)).toBe(true);

@@ -1,19 +1,12 @@
 import { READS_BEFORE_LIST } from "../../providers/kube/listed";
 import { checkJson } from "../e2e/check/support";
-import { TestStack, sharedCluster, unique } from "../e2e/support";
+import { TestStack, numbered, sharedCluster, unique } from "../e2e/support";
 
 const cluster = sharedCluster();
-const some = (prefix: string, count: number) => Array.from({ length: count }, (_, index) => `${prefix}-${index}`);
-
-/** An admin whose requests can be told from those of other tests. */
-function newAdmin() {
-  const user = unique("counted");
-  return { user, credential: cluster.user(user, "system:masters") };
-}
 
 test("with separate guardrails, a preview lists the namespaces, and an up reads each before the plugin writes there", async () => {
-  const { user, credential } = newAdmin();
-  const names = some(unique("apart"), READS_BEFORE_LIST + 2);
+  const { user, credential } = cluster.newAdmin();
+  const names = numbered(unique("apart"), READS_BEFORE_LIST + 2);
   const namespaces = Object.fromEntries(names.map((name) => [name, { access: { view: ["user:dev-b"] } }]));
   const stack = await TestStack.create({ as: credential, config: { guardrails: "separate", namespaces } });
   await stack.up();
@@ -30,8 +23,8 @@ test("with separate guardrails, a preview lists the namespaces, and an up reads 
 });
 
 test("a first preview of many namespaces lists them, and still finds the names that are taken", async () => {
-  const { user, credential } = newAdmin();
-  const names = some(unique("many"), READS_BEFORE_LIST * 2);
+  const { user, credential } = cluster.newAdmin();
+  const names = numbered(unique("many"), READS_BEFORE_LIST * 2);
   const entry = { quota: { pods: 1 } };
   const namespaces = Object.fromEntries(names.map((name) => [name, entry]));
   const stack = await TestStack.create({ as: credential, config: { guardrails: "bundled", namespaces } });

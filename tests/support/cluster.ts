@@ -154,6 +154,12 @@ export class TestCluster {
     return issueCertificate(this.sandbox.clientCa, { commonName, groups });
   }
 
+  /** An admin whose requests can be told from those of other tests. */
+  newAdmin(): { user: string; credential: Credential } {
+    const user = unique("counted");
+    return { user, credential: this.user(user, "system:masters") };
+  }
+
   /** The token of a new service account, whose user name is `system:serviceaccount:default:NAME`. */
   async serviceAccount(name: string): Promise<{ token: string }> {
     const accounts = "/api/v1/namespaces/default/serviceaccounts";

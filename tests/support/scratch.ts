@@ -34,3 +34,8 @@ export function writeFiles(dir: string, files: Record<string, FileContent>): voi
 export function unique(prefix: string): string {
   return `${prefix}-k${randomBytes(3).toString("hex").slice(1)}`;
 }
+
+/** `stem-0`, `stem-1` and so on. */
+export function numbered(stem: string, count: number): string[] {
+  return Array.from({ length: count }, (_, index) => `${stem}-${index}`);
+}

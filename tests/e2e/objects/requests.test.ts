@@ -2,7 +2,7 @@ import { inventoryOf, unpackSet } from "../../../providers";
 import { READS_BEFORE_LIST } from "../../../providers/kube/listed";
 import { Driver, type Program } from "../faults/driver";
 import { proxyStarter } from "../faults/world";
-import { sharedCluster, unique } from "../support";
+import { numbered, sharedCluster, unique } from "../support";
 import { binding, configMap, pathOf, policy, quota, RBAC_GROUP, setOf } from "./support";
 
 const cluster = sharedCluster();
@@ -25,7 +25,7 @@ test.concurrent(
   "a refresh of many namespaces lists where it may, never Secrets, and finds the same drift either way",
   async () => {
     const [proxy, web, reader] = [await startProxy(), unique("web"), unique("reader")];
-    const names = Array.from({ length: READS_BEFORE_LIST + 4 }, (_, index) => `${web}-${index}`);
+    const names = numbered(web, READS_BEFORE_LIST + 4);
     const objects = {
       [web]: configMap({ a: "1" }),
       token: { apiVersion: "v1", kind: "Secret", stringData: { a: "1" } },

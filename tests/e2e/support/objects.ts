@@ -33,6 +33,11 @@ export function addVolumeClaim(cluster: TestCluster, namespace: string): Promise
   return cluster.ok("admin", "POST", inside(namespace, "persistentvolumeclaims"), { metadata: { name: "data" }, spec });
 }
 
+/** A quota to add to a project template. */
+export function templateQuota(name: string, pods: string): object {
+  return { apiVersion: "v1", kind: "ResourceQuota", metadata: { name }, spec: { hard: { pods } } };
+}
+
 /** The objects of OpenShift's default project template, to build a custom one from. */
 export function projectTemplate(name = "${PROJECT_NAME}"): object[] {
   const annotations = {

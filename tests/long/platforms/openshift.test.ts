@@ -1,5 +1,14 @@
 import { eventually, sharedCluster, TestStack, unique } from "../../e2e/support";
-import { inside, isGoing, PROJECT_REQUESTS, projectTemplate, RBAC, setKeys, standing } from "../../e2e/support/objects";
+import {
+  inside,
+  isGoing,
+  PROJECT_REQUESTS,
+  projectTemplate,
+  RBAC,
+  setKeys,
+  standing,
+  templateQuota,
+} from "../../e2e/support/objects";
 
 const cluster = sharedCluster();
 const PSA = "pod-security.kubernetes.io/";
@@ -59,12 +68,6 @@ test("a level that only the syncer holds is drift, and up --refresh takes it", a
 });
 
 describe("a project template", () => {
-  const quota = (pods: string) => ({
-    apiVersion: "v1",
-    kind: "ResourceQuota",
-    metadata: { name: "template" },
-    spec: { hard: { pods } },
-  });
   const stackFor = (name: string, entry: object = {}, as: "admin" | "dev-a" = "dev-a") =>
     TestStack.create({ as, config: { namespaces: { [name]: { kind: "project", ...entry } } } });
 
@@ -76,7 +79,9 @@ describe("a project template", () => {
       metadata: { name: "template" },
       spec: { podSelector: {} },
     };
-    await cluster.configureOpenShift(name, { template: [...projectTemplate(), quota("3"), policy] });
+    await cluster.configureOpenShift(name, {
+      template: [...projectTemplate(), templateQuota("template", "3"), policy],
+    });
     const stack = await stackFor(
       name,
       { quota: { pods: 9 }, network: { ingress: "namespace" }, onRemove: "keep" },
@@ -99,7 +104,7 @@ describe("a project template", () => {
 
   test("whose object fails stops the run after one request, with the server's cause", async () => {
     const [name, user] = [unique("broken"), unique("user")];
-    await cluster.configureOpenShift(name, { template: [...projectTemplate(), quota("-1")] });
+    await cluster.configureOpenShift(name, { template: [...projectTemplate(), templateQuota("template", "-1")] });
     const audit = cluster.audit();
     const { text } = await (
       await stackFor(name)
