@@ -1,6 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
+import { isRecord } from "../providers";
 import { withoutStackTrace } from "./messages";
 import { isPlainMap, type WhenKnown } from "./plan/pending";
+import { mapTree } from "./plan/tree";
 
 // What can be told of an input before it resolves.
 
@@ -13,17 +15,13 @@ export function isPlain(value: unknown): boolean {
   return !isPending(value) && (typeof value !== "object" || value === null || Object.values(value).every(isPlain));
 }
 
-function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown {
-  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
-  if (!isPlainMap(value)) return typeof value === "object" && value !== null ? change(value) : value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapLeaves(inner, change)]));
-}
+const GAP = Symbol();
 
 /** Like `pulumi.output`, which makes promises for every nested value. This makes them for the pending ones alone. */
 export function outputOf(value: unknown): pulumi.Output<unknown> {
   const pending: unknown[] = [];
-  const shape = mapLeaves(value, (leaf) => (pending.push(leaf), leaf));
-  return pulumi.all(pending).apply(([...known]) => mapLeaves(shape, () => known.shift()));
+  const shape = mapTree(value, (part) => (isRecord(part) && !isPlainMap(part) ? (pending.push(part), GAP) : part));
+  return pulumi.all(pending).apply(([...known]) => mapTree(shape, (part) => (part === GAP ? known.shift() : part)));
 }
 
 /** Builds from a plain input at once, and from any other in an output. */

@@ -47,6 +47,7 @@ export * from "./objects/drift";
 export * from "./objects/kinds";
 export * from "./objects/manifest";
 export { type LiveObject, lossByTakeover, wasAppliedByUs } from "./objects/ownership";
+export { isPacked } from "./objects/packing";
 export * from "./objects/rights";
 export * from "./objects/state";
 

@@ -74,7 +74,7 @@ export function issueCertificate(authority: Certificate | CertificateFiles, requ
           { name: "subjectAltName", altNames },
         ]
       : [{ name: "extKeyUsage", clientAuth: true }];
-  // Python's strict verification, which Ansible meets, wants the issuer's key named.
+  // Strict verification, as Python clients have it, wants the issuer's key named.
   const keyIdentifier = pki.certificateFromPem(issuer.cert).generateSubjectKeyIdentifier().getBytes();
   return sign(
     request,

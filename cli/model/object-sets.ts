@@ -3,6 +3,7 @@ import {
   inventoryOf,
   isBinding,
   isDeletedWhen,
+  isPacked,
   isRecord,
   type ObjectManifest,
   type ObjectSetInputs,
@@ -64,7 +65,7 @@ function withQuotedMasks<T extends Partial<ObjectSetInputs>>(set: T): T {
 /** A packed inventory that a mask has spoilt is left out. It holds nothing that a report needs. */
 function stateOf(set: Resource | undefined): Partial<ObjectSetState> {
   const state = unpackSet((set?.outputs ?? {}) as PackedSetState, () => inputsOf(set).objects ?? {});
-  const isSpoilt = isHidden(state.__inventory) && !state.__inventory.startsWith("[{");
+  const isSpoilt = isHidden(state.__inventory) && isPacked(state.__inventory);
   return withQuotedMasks(isSpoilt ? { ...state, __inventory: undefined } : state);
 }
 
@@ -75,9 +76,10 @@ function inputsOf(set: Resource | undefined): Partial<ObjectSetInputs> {
 /** The objects that only `up` will know. Each keeps the identity that its id had, or that its id tells. */
 function unknownObjects(set: Resource, former: Resource | undefined): ManagedObject[] {
   const earlier = storedObjects(stateOf(former));
+  const { namespace } = inputsOf(set);
   return entriesAt(set.inputs, "objects").flatMap(([id, text]) => {
     if (text !== UNKNOWN && text !== SECRET) return [];
-    const metadata = { name: id.replace(/^.*\//, ""), namespace: inputsOf(set).namespace };
+    const metadata = { name: id.replace(/^.*\//, ""), namespace };
     const identity = earlier.find((one) => one.id === id)?.manifest ?? {
       apiVersion: text,
       kind: text,

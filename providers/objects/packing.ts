@@ -8,7 +8,11 @@ export function pack(value: unknown): string {
   return gzipSync(JSON.stringify(value)).toString("base64");
 }
 
-/** It also reads a plain list in JSON, which no base64 starts like. */
+/** Whether text is anything but a list of maps in JSON. No base64 starts like one, nor does Pulumi's mask. */
+export function isPacked(text: string): boolean {
+  return !/^\[[{\]]/.test(text);
+}
+
 export function unpack(text: string): unknown {
-  return JSON.parse(text.startsWith("[") ? text : gunzipSync(Buffer.from(text, "base64")).toString());
+  return JSON.parse(isPacked(text) ? gunzipSync(Buffer.from(text, "base64")).toString() : text);
 }
