@@ -16,7 +16,7 @@ export interface NamespaceRef {
 /** Reads a namespace's UID. Returns undefined if it is missing or the caller cannot see it. */
 export type UidOf = (client: Client, namespace: NamespaceRef) => Promise<string | undefined>;
 
-const MOST_NAMESPACES = 5;
+export const MOST_NAMESPACES = 5;
 
 /** Whoever may read it can recognise any cluster by it. */
 const SYSTEM: NamespaceRef = { name: "kube-system", kind: "Namespace" };

@@ -1,3 +1,4 @@
+import { MOST_NAMESPACES as FINGERPRINTED } from "../../providers/cluster/fingerprint";
 import { READS_BEFORE_LIST } from "../../providers/kube/listed";
 import { checkJson } from "../e2e/check/support";
 import { TestStack, numbered, sharedCluster, unique } from "../e2e/support";
@@ -10,16 +11,18 @@ test("with separate guardrails, a preview lists the namespaces, and an up reads 
   const namespaces = Object.fromEntries(names.map((name) => [name, { access: { view: ["user:dev-b"] } }]));
   const stack = await TestStack.create({ as: credential, config: { guardrails: "separate", namespaces } });
   await stack.up();
-  const readBy = async (run: () => Promise<unknown>): Promise<number> => {
+  const requestsOf = async (run: () => Promise<unknown>) => {
     const trail = cluster.audit();
     await run();
-    const reads = trail.events({ user }).filter(({ verb, resource }) => verb === "get" && resource === "namespaces");
-    return names.filter((name) => reads.some((read) => read.name === name)).length;
+    const events = trail.events({ user, resource: "namespaces" });
+    return {
+      reads: events.filter(({ verb, name }) => verb === "get" && names.includes(name!)).length,
+      lists: events.filter(({ verb, uri }) => verb === "list" && !uri.includes("continue=")).length,
+    };
   };
-  expect([await readBy(() => stack.preview()), await readBy(() => stack.up())]).toEqual([
-    READS_BEFORE_LIST,
-    names.length,
-  ]);
+  // The pin reads a few of the namespaces too. Pulumi's order decides whether the list then spares the same ones.
+  expect(await requestsOf(() => stack.preview())).toEqual({ reads: FINGERPRINTED + READS_BEFORE_LIST, lists: 1 });
+  expect(await requestsOf(() => stack.up())).toEqual({ reads: FINGERPRINTED + names.length, lists: 0 });
 });
 
 test("a first preview of many namespaces lists them, and still finds the names that are taken", async () => {
